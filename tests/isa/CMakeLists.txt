@@ -12,5 +12,7 @@ foreach(name pixel.r600 pixel.rv670 pixel.rv770 pixel.cypress compute.cypress)
   add_custom_command(OUTPUT ${name}.txt ${name}.elf DEPENDS ${source}
                      COMMAND ${LLC} -march=r600 -mcpu=${chip} ${source} -o ${name}.txt
                      COMMAND ${LLC} -march=r600 -mcpu=${chip} ${source} -o ${name}.elf -filetype=obj)
-  target_sources(test_isa PRIVATE ${name}.txt)
+  list(APPEND objects ${name}.elf)
 endforeach()
+add_custom_target(llvm_objects DEPENDS ${objects})
+add_dependencies(test_isa llvm_objects)

@@ -1,0 +1,15 @@
+vliw5_test(fuzz vliw5_sim)
+target_compile_definitions(test_fuzz PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}" LLVM_OUTPUT="${PROJECT_BINARY_DIR}/tests/isa")
+add_dependencies(test_fuzz llvm_objects)
+
+# scripts/fuzz builds this one.
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX _test.cpp)
+  add_executable(fuzz ${sources})
+  vliw5_batch(fuzz)
+  target_compile_options(fuzz PRIVATE -fno-sanitize=fuzzer-no-link)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz PRIVATE vliw5_sim)
+  add_dependencies(fuzz llvm_objects)
+endif()

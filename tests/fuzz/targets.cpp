@@ -1,0 +1,195 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/crc.hpp>
+
+#include "assembler/assembler.hpp"
+#include "isa/binary.hpp"
+#include "isa/bytes.hpp"
+#include "isa/check.hpp"
+#include "support/npy.hpp"
+#include "tests/fuzz/any_launch.hpp"
+#include "tests/fuzz/machine_code.hpp"
+
+namespace vliw5::fuzz {
+namespace {
+
+using Inputs = std::vector<std::string>;
+
+// A refusal is no finding.
+bool accepts(const auto& work) {
+  try {
+    work();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void require(bool holds, const std::string& promise) {
+  if (!holds) throw InternalError("broken: " + promise);
+}
+
+// The input's length picks one chip of each generation, or two in turn.
+Device& device_of(isa::Generation generation, size_t length) {
+  const bool without_doubles = length % 8 == 0 && generation != isa::Generation::r700;
+  return devices()[without_doubles ? 3 + (generation == isa::Generation::evergreen) : static_cast<size_t>(generation)];
+}
+
+// The metadata steers the launch, so a program is run a little way too.
+void start(const isa::Program& program, Device& device) try {
+  accepts([&] {
+    const Kernel kernel = device.load(Source{isa::save_binary(program)});
+    Launch launch = any_launch(kernel, 0);
+    launch.options.functional = program.code.size() % 8 != 0;
+    launch.options.max_cycles = 200;
+    device.run(kernel, launch);
+  });
+} catch (const ProgramFault&) {
+}
+
+void require_round_trips(const isa::Program& program, const isa::Target& target) {
+  const isa::Program stored = isa::load_binary(isa::save_binary(program), "binary").at(0);
+  require(stored.code == program.code && stored.metadata == program.metadata, "a binary holds all of a program");
+  const std::string listing = assembler::disassemble(program);
+  const isa::Program again = assembler::assemble(listing, target);
+  require(again.code == program.code && again.metadata == program.metadata, "this assembles back:\n" + listing);
+}
+
+bool feed_text(std::string_view text, isa::Program (*translate)(std::string_view, const isa::Target&)) {
+  bool accepted = false;
+  for (int generation = 0; generation < isa::generation_count; ++generation) {
+    Device& device = device_of(static_cast<isa::Generation>(generation), text.size());
+    isa::Program program;
+    if (!accepts([&] { program = translate(text, device.config().target()); })) continue;
+    accepted = true;
+    require_round_trips(program, device.config().target());
+    start(program, device);
+  }
+  return accepted;
+}
+
+bool feed_listing(std::string_view input) {
+  return feed_text(input,
+                   [](std::string_view text, const isa::Target& chip) { return assembler::assemble(text, chip); });
+}
+
+bool feed_il(std::string_view input) {
+  il::is_il(input);
+  return feed_text(input, [](std::string_view text, const isa::Target& chip) {
+    return il::compile(text, chip,
+                       {.packing = text.size() % 7 ? il::Packing::full : il::Packing::none, .validate = true});
+  });
+}
+
+bool feed_container(std::string_view input) {
+  std::vector<isa::Program> programs;
+  if (!accepts([&] { programs = isa::load_binary(input, "input"); })) return false;
+  programs.resize(std::min<size_t>(programs.size(), 3));
+  for (const isa::Program& program : programs) {
+    Device& device = device_of(program.generation, 1);
+    accepts([&] { assembler::disassemble(program); });
+    start(program, device);
+  }
+  return true;
+}
+
+// As it is, and again with the last length and the checksum put right, which mutations would never do.
+bool feed_binary(std::string_view input) {
+  constexpr size_t first_length = 16, last_length = 28, header_bytes = 32;
+  if (input.size() < header_bytes + sizeof(uint32_t)) return feed_container(input);
+  accepts([&] { isa::load_binary(input, "input"); });
+  std::string sealed(input.substr(0, input.size() - sizeof(uint32_t)));
+  auto rest = static_cast<uint32_t>(sealed.size() - header_bytes);
+  for (const uint32_t length : isa::records<uint32_t>(input.substr(first_length, last_length - first_length)))
+    rest -= length;
+  std::memcpy(&sealed[last_length], &rest, sizeof rest);
+  boost::crc_32_type crc;
+  crc.process_bytes(sealed.data(), sealed.size());
+  const uint32_t checksum = crc.checksum();
+  return feed_container(sealed.append(reinterpret_cast<const char*>(&checksum), sizeof checksum));
+}
+
+bool feed_npy(std::string_view input) {
+  static const int file = memfd_create("npy", 0);
+  const std::string path = "/proc/self/fd/" + std::to_string(file);
+  require(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) == std::ssize(input), "memory file");
+  Array array;
+  if (!accepts([&] { array = read_npy(path); })) return false;
+  require(array.bytes().size() <= input.size(), "an array is no larger than its file");
+  require(ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0, "memory file");
+  OutputFile output(path);
+  write_npy(output, array);
+  output.commit();
+  const Array again = read_npy(path);
+  require(again.description() == array.description() && std::ranges::equal(again.bytes(), array.bytes()),
+          "an array reads back as written");
+  return true;
+}
+
+// The file's kernels, for each generation that takes them.
+Inputs from_programs(const std::string& path, std::string (*convert)(const isa::Program&, size_t device)) {
+  Inputs inputs;
+  accepts([&] {
+    const Source source = read_source(path);
+    if (isa::is_binary(source.bytes))
+      for (const isa::Program& program : isa::load_binary(source.bytes, path))
+        inputs.push_back(convert(program, static_cast<size_t>(program.generation)));
+    else if (!names_opencl_c(path))
+      for (size_t device = 0; device < isa::generation_count; ++device)
+        accepts([&] { inputs.push_back(convert(translate(source, devices()[device].config().target()), device)); });
+  });
+  return inputs;
+}
+
+Inputs file_if(const std::string& path, bool (*wanted)(std::string_view bytes)) {
+  const std::string bytes = read_file(path);
+  return wanted(bytes) ? Inputs{bytes} : Inputs{};
+}
+
+Inputs listing_seeds(const std::string& path) {
+  Inputs inputs =
+      from_programs(path, [](const isa::Program& program, size_t) { return assembler::disassemble(program); });
+  if (std::string text = read_file(path); !inputs.empty() && !isa::is_binary(text) && !il::is_il(text))
+    inputs.push_back(std::move(text));
+  return inputs;
+}
+
+Inputs binary_seeds(const std::string& path) {
+  return from_programs(path, [](const isa::Program& program, size_t) { return isa::save_binary(program); });
+}
+
+Inputs il_seeds(const std::string& path) { return file_if(path, il::is_il); }
+Inputs machine_code_seeds(const std::string& path) { return from_programs(path, as_machine_code_input); }
+
+Inputs elf_seeds(const std::string& path) {
+  return file_if(path, [](std::string_view bytes) { return bytes.starts_with("\177ELF"); });
+}
+
+Inputs npy_seeds(const std::string& path) {
+  return file_if(path, [](std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); });
+}
+
+constexpr Target all_targets[] = {
+    {"listing", Piece::line, feed_listing, listing_seeds},
+    {"il", Piece::line, feed_il, il_seeds},
+    {"binary", Piece::byte, feed_binary, binary_seeds},
+    {"elf", Piece::byte, feed_container, elf_seeds},
+    {"npy", Piece::byte, feed_npy, npy_seeds},
+    {"machine_code", Piece::unit, run_machine_code, machine_code_seeds},
+};
+
+}  // namespace
+
+std::span<const Target> targets() { return all_targets; }
+
+const Target& find_target(std::string_view name) {
+  const Target* found = std::ranges::find(all_targets, name, &Target::name);
+  if (found == std::end(all_targets)) throw InputError("there is no fuzz target '" + std::string(name) + "'");
+  return *found;
+}
+
+}  // namespace vliw5::fuzz

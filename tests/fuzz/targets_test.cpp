@@ -1,0 +1,37 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace vliw5::fuzz {
+namespace {
+
+TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
+  for (const Target& target : targets()) {
+    int accepted = 0;
+    for (const char* path : {SOURCE_ROOT "/examples/scale.il", SOURCE_ROOT "/workloads/kernels/sum-lds.il",
+                             SOURCE_ROOT "/tests/fuzz/seeds/fortran.npy", LLVM_OUTPUT "/compute.cypress.elf"})
+      for (const std::string& seed : target.seeds(path)) {
+        accepted += target.feed(seed);
+        target.feed(seed.substr(0, seed.size() / 2));
+        target.feed(seed.substr(seed.size() / 2));
+      }
+    EXPECT_GT(accepted, 0) << target.name;
+  }
+}
+
+TEST(FuzzTargets, MostRandomBytesRunAsMachineCode) {
+  constexpr int trials = 200;
+  std::mt19937 random;
+  int started = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    std::string input(200, '\0');
+    for (char& byte : input) byte = static_cast<char>(random());
+    started += find_target("machine_code").feed(input);
+  }
+  EXPECT_GT(started, trials * 3 / 4);
+}
+
+}  // namespace
+}  // namespace vliw5::fuzz
