@@ -11,7 +11,7 @@ from pathlib import Path
 from . import _core
 from ._errors import InputError
 from ._files import file_hash
-from ._points import Outcome, Point, model_build
+from ._points import Job, Outcome, Point, model_build
 
 FORMAT_VERSION = 1
 
@@ -29,9 +29,9 @@ def read_entry(path: Path) -> Outcome | None:
 
 
 class Cache:
-    """`identity` tells this sweep's kernel and inputs from any other's."""
+    """`code` tells one version of the target from another, where the job does not."""
 
-    def __init__(self, folder: Path, identity: bytes) -> None:
+    def __init__(self, folder: Path, job: Job, code: bytes) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -39,12 +39,13 @@ class Cache:
         if not os.access(folder, os.W_OK):
             raise InputError(f"cannot use '{folder}' as a cache: it cannot be written")
         self._folder = folder
-        self._identity = _core.content_hash(identity)
+        self._job = job
+        self._identity = _core.content_hash(job.work + code)
 
     def _path(self, point: Point) -> Path:
         # Each value is pickled alone, because a pickle also records which of its objects are the same one.
         keywords = sorted((name, pickle.dumps(value)) for name, value in point.keywords.items())
-        key = repr((model_build(), self._identity, point.config, keywords))
+        key = repr((model_build(), self._identity, self._job.device(point).config, keywords))
         return self._folder / f"{_core.content_hash(key.encode())}.json"
 
     def get(self, point: Point) -> Outcome | None:
@@ -54,7 +55,8 @@ class Cache:
         """Keeps no failure, and nothing from a worker with another build of the model."""
         if outcome.error or outcome.build != model_build():
             return
-        temporary = self._folder / f".{uuid.uuid4().hex}.tmp"
         entry = {"format_version": FORMAT_VERSION, "files": outcome.files, "columns": outcome.columns}
+        # Not flushed to the disk, which would take longer than a small point: a damaged entry is only a miss.
+        temporary = self._folder / f".{uuid.uuid4().hex}.tmp"
         temporary.write_text(json.dumps(entry))
         temporary.replace(self._path(point))

@@ -1,43 +1,79 @@
-"""Runs the points of a sweep on a Dask cluster."""
+"""Runs the points of a sweep on a Dask cluster.
+
+Outcomes come back as events, through the scheduler. A task's result would have to be fetched from its worker, and a
+fetch from one that has just died can wait without end.
+"""
 
 from __future__ import annotations
 
 import pickle
-from collections.abc import Generator, Mapping
+import threading
+import uuid
+from collections.abc import Iterator, Mapping
+from queue import SimpleQueue
 from typing import Any
 
 import cloudpickle
+import distributed
 
-from ._points import Outcome, Point, evaluate
+from ._points import Job, Outcome, Point
 
 
-def _evaluate(point: bytes, job: bytes) -> Outcome:
+def _evaluate(numbered_point: bytes, job: Job, topic: str, sweep: str) -> None:
     """The point travels pickled, or Dask would search it for tasks."""
-    return evaluate(job, pickle.loads(point))
+    number, point = pickle.loads(numbered_point)
+    distributed.get_worker().log_event(topic, (sweep, pickle.dumps((number, job.evaluate(point)))))
 
 
-def run(job: bytes, points: Mapping[int, Point], client: Any) -> Generator[tuple[int, Outcome], None, None]:
-    """Yields each point's number and outcome as it finishes."""
-    import distributed
+class Cluster:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        # The scheduler keeps each topic's last events, so a thread's sweeps share one.
+        self._topic = f"vliw5-{client.id}-{threading.get_ident()}"
+        self._sweep = uuid.uuid4().hex
+        self._futures: dict[int, Any] = {}
+        # A point's outcome, or else its future, which has ended. The outcome comes first if there is one.
+        self._news: SimpleQueue[tuple[int, Any]] = SimpleQueue()
+        client.subscribe_topic(self._topic, self._hear)
 
-    # As a task, unlike scattered data, the job is made again if the workers that hold it die.
-    shared = client.submit(bytes, job, pure=False)
-    batches = [list(points)]
-    while batches:
-        batch = batches.pop()
-        futures = client.map(_evaluate, [cloudpickle.dumps(points[number]) for number in batch], job=shared, pure=False)
-        numbers = dict(zip(futures, batch, strict=True))
-        try:
-            for future in distributed.as_completed(futures):
-                number = numbers.pop(future)
-                try:
-                    yield number, future.result()
-                except distributed.KilledWorker:
-                    # Dask also blames the points that shared a worker with the one that killed it.
-                    if len(batch) > 1:
-                        batches.append([number])
-                    else:
-                        yield number, Outcome({}, "the worker died")
-                future.release()  # Or Dask would run it again when its worker dies.
-        finally:
-            client.cancel(list(numbers))
+    def close(self) -> None:
+        if self._client.status == "running":
+            self._client.unsubscribe_topic(self._topic)
+            self._client.cancel(list(self._futures.values()))
+
+    def run(self, job: Job, points: Mapping[int, Point]) -> Iterator[tuple[int, Outcome]]:
+        """Yields each point's number and outcome as it finishes."""
+        # As a task, unlike scattered data, the job is made again if the workers that hold it die.
+        shared = self._client.submit(pickle.loads, pickle.dumps(job), pure=False)
+        # Dask also blames the points that shared a worker with the one that killed it, so each gets a turn alone.
+        suspects = []
+        for number, outcome in self._attempt(shared, points):
+            if outcome:
+                yield number, outcome
+            else:
+                suspects.append(number)
+        for suspect in suspects:
+            for number, outcome in self._attempt(shared, {suspect: points[suspect]}):
+                yield number, outcome or Outcome({}, "the worker died")
+
+    def _hear(self, event: tuple[float, tuple[str, bytes]]) -> None:
+        _, (sweep, news) = event
+        if sweep == self._sweep:
+            self._news.put(pickle.loads(news))
+
+    def _attempt(self, job: Any, points: Mapping[int, Point]) -> Iterator[tuple[int, Outcome | None]]:
+        """A point has no outcome if its workers kept dying."""
+        tasks = [cloudpickle.dumps(numbered) for numbered in points.items()]
+        futures = self._client.map(_evaluate, tasks, job=job, topic=self._topic, sweep=self._sweep, pure=False)
+        self._futures = dict(zip(points, futures, strict=True))
+        for number, future in self._futures.items():
+            future.add_done_callback(lambda ended, number=number: self._news.put((number, ended)))
+        while self._futures:
+            number, news = self._news.get()
+            if isinstance(news, Outcome) and number in self._futures:
+                self._futures.pop(number).release()  # Or Dask would run it again when its worker dies.
+                yield number, news
+            elif news is self._futures.get(number):
+                if not isinstance(error := self._futures.pop(number).exception(), distributed.KilledWorker):
+                    raise error or RuntimeError(f"Dask lost the outcome of point {number}")
+                yield number, None

@@ -6,9 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Union
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from . import _core
 from ._arrays import Buffer
 from ._catalogue import frame
@@ -22,6 +19,7 @@ from ._views import Cycles, Simds, Watchers
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import ArrayLike
 
 
 Chip = Union[Path, Mapping[str, Any], Result, "Device"]
@@ -29,11 +27,7 @@ Settings = Mapping[str, Any]
 
 
 def _setting(key: str, value: Any) -> str:
-    if isinstance(value, bool | np.bool_):
-        value = str(value).lower()
-    elif isinstance(value, float | np.floating) and float(value).is_integer():
-        value = int(value)
-    return f"{key}={value}"
+    return f"{key}={int(value) if isinstance(value, float) and value.is_integer() else value}"
 
 
 def setting_texts(set: Settings | None) -> list[str]:
@@ -64,6 +58,12 @@ class Device:
             self._core = _core.Device(flatten(chip.get("config", chip)), settings)
         else:
             self._core = _core.Device(chip._core if isinstance(chip, Device) else reading(chip), settings)
+
+    @classmethod
+    def _of(cls, core: _core.Device) -> Device:
+        device = cls.__new__(cls)
+        device._core = core
+        return device
 
     @property
     def name(self) -> str:

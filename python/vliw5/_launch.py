@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._arrays import Array, Buffer, lend, native, to_input
+from ._arrays import Buffer, lend, native, to_input
 from ._errors import InputError
+from ._numpy import np
+
+if TYPE_CHECKING:
+    from ._arrays import Array
 
 Extents = int | str | Sequence[int]
 Outputs = Mapping[str, Any] | Iterable[str]

@@ -7,18 +7,18 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from . import _core
 from ._device import Device
 from ._files import file_hash, noting_files
 from ._kernel import Source
 from ._keys import flatten
+from ._numpy import np
 from ._result import Result
 
 
 class Point(NamedTuple):
-    config: dict[str, Any]
+    chip: int  # Among the job's.
+    settings: list[str]
     keywords: dict[str, Any]  # Of Device.run, or of the user's function.
 
 
@@ -37,6 +37,8 @@ def model_build() -> str | None:
 
 def _plain(value: Any) -> Any:
     """As JSON would bring it back, so that a cached point equals a fresh one."""
+    if type(value) in (int, float, str):
+        return value
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
@@ -54,24 +56,31 @@ def _own_columns(returned: Any, device: Device) -> dict[str, Any]:
     return {key: _plain(value) for key, value in named.items()} | flatten(device.config, "config.") | provenance
 
 
-def _columns(job: bytes, point: Point) -> dict[str, Any]:
-    # Unpickled afresh, so that no point sees what another did to a buffer or a variable.
-    target, keywords = pickle.loads(job)
-    keywords |= point.keywords
-    device = Device(point.config)
-    if callable(target):
-        return _own_columns(target(device, **keywords), device)
-    if isinstance(target, Source):
-        kernel, pack = keywords.pop("kernel", None), keywords.pop("pack", None)
-        target = device._build(target._replace(kernel=kernel or target.kernel, pack=pack or target.pack))
-    return device.run(target, **keywords).flat
+class Job(NamedTuple):
+    """What all the points share."""
 
+    work: bytes  # The target and its keywords, pickled.
+    chips: list[Device]
 
-def evaluate(job: bytes, point: Point) -> Outcome:
-    """`job` is the pickled target, with the keywords that all points share."""
-    try:
-        with noting_files() as files:
-            columns = _columns(job, point)
-    except Exception as error:
-        return Outcome({}, f"{type(error).__name__}: {error}")
-    return Outcome(columns, "wrong result" if columns.get("verified") is False else None, files, model_build())
+    def device(self, point: Point) -> Device:
+        return Device._of(_core.Device(self.chips[point.chip]._core, point.settings))
+
+    def evaluate(self, point: Point) -> Outcome:
+        try:
+            with noting_files() as files:
+                columns = self._columns(point)
+        except Exception as error:
+            return Outcome({}, f"{type(error).__name__}: {error}")
+        return Outcome(columns, "wrong result" if columns.get("verified") is False else None, files, model_build())
+
+    def _columns(self, point: Point) -> dict[str, Any]:
+        # Unpickled afresh, so that no point sees what another did to a buffer or a variable.
+        target, keywords = pickle.loads(self.work)
+        keywords |= point.keywords
+        device = self.device(point)
+        if callable(target):
+            return _own_columns(target(device, **keywords), device)
+        if isinstance(target, Source):
+            kernel, pack = keywords.pop("kernel", None), keywords.pop("pack", None)
+            target = device._build(target._replace(kernel=kernel or target.kernel, pack=pack or target.pack))
+        return device.run(target, **keywords).flat

@@ -19,9 +19,7 @@ def rerun(target: Kernel | Path, keywords: Mapping[str, Any]) -> tuple[Callable[
     chosen = Device(own_chip(target) if chip is None else chip, launch.pop("set", None))
 
     def run(core: _core.Device) -> _core.Result:
-        device = Device.__new__(Device)
-        device._core = core
         # Copies, since a launch changes its buffers and fills its output arrays.
-        return device.run(target, **deepcopy(launch))._core
+        return Device._of(core).run(target, **deepcopy(launch))._core
 
     return run, chosen

@@ -3,24 +3,28 @@ from __future__ import annotations
 import html
 import os
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._arrays import Array, to_numpy
+from ._arrays import to_numpy
 from ._files import Path
 from ._kernel import Kernel
 from ._keys import nest
+
+if TYPE_CHECKING:
+    from ._arrays import Array
 
 
 class Result:
     """What a run computed, and how. It prints as the command line's report."""
 
-    outputs: dict[str, Array]
-    """The arrays that were asked for, registers too; for a workload, its inputs and results."""
-
     def __init__(self, core: _core.Result) -> None:
         self._core = core
-        self.outputs = {name: to_numpy(array) for name, array in core.outputs().items()}
+
+    @cached_property
+    def outputs(self) -> dict[str, Array]:
+        """The arrays that were asked for, registers too; for a workload, its inputs and results."""
+        return {name: to_numpy(array) for name, array in self._core.outputs().items()}
 
     @cached_property
     def flat(self) -> dict[str, Any]:

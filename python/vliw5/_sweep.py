@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+import importlib
 import inspect
 import itertools
 import os
 import pathlib
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import partial
@@ -12,15 +14,19 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._arrays import Raw, to_numpy
 from ._cache import Cache
-from ._device import Chip, Device, Settings, own_chip
+from ._device import Chip, Device, Settings, own_chip, setting_texts
 from ._errors import InputError
 from ._files import Path, file_hash
 from ._kernel import Kernel, Source
 from ._keys import flatten
-from ._points import Outcome, Point
+from ._points import Job, Point
+from ._table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from ._cluster import Cluster
+    from ._processes import Processes
 
 Points = Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]
 
@@ -77,15 +83,54 @@ def _check_keywords(target: Any, names: Iterable[str]) -> None:
         raise InputError(f"the sweep's keywords and axes do not fit its target: {error}") from None
 
 
-def _resolve(target: Any, base: Device, settings: Settings, shared: dict[str, Any], axes: dict[str, Any]) -> Point:
-    """An axis with a dot in its name is a setting."""
-    swept = {name: value for name, value in axes.items() if "." in name}
-    keywords = {name: value for name, value in axes.items() if "." not in name and name != "chip"}
-    try:
-        config = Device(axes.get("chip", base), {**settings, **swept}).config
-    except InputError as error:
-        raise InputError(f"at the point {axes}: {error}") from None
-    return Point(config, shared | (keywords if callable(target) else _with_files_read(keywords)))
+def _resolve(
+    target: Any, axes: list[dict[str, Any]], chip: Chip, settings: Settings, shared: dict[str, Any]
+) -> tuple[list[Device], list[Point]]:
+    """The chips that the points start from, and the points, checked. An axis with a dot in its name is a setting."""
+    chips, points = [Device(chip)], []
+    numbers: dict[object, int] = {id(chip): 0}
+    for point in axes:
+        own = point.get("chip", chip)
+        key = id(own) if own is chip or not isinstance(own, str) else own
+        texts = setting_texts({**settings, **{name: value for name, value in point.items() if "." in name}})
+        try:
+            if key not in numbers:
+                numbers[key] = len(chips)
+                chips.append(Device(own))
+            _core.Device(chips[numbers[key]]._core, texts)
+        except InputError as error:
+            raise InputError(f"at the point {point}: {error}") from None
+        keywords = {name: value for name, value in point.items() if "." not in name and name != "chip"}
+        points.append(
+            Point(numbers[key], texts, shared | (keywords if callable(target) else _with_files_read(keywords)))
+        )
+    return chips, points
+
+
+def _plan(
+    target: Any, axes: list[dict[str, Any]], chip: Chip, settings: Settings, keywords: dict[str, Any]
+) -> tuple[Job, list[Point]]:
+    import cloudpickle
+
+    # Numbers and names go with each point, so that a point is the same in the cache whether they are swept or fixed.
+    small = {name: value for name, value in keywords.items() if isinstance(value, int | float | str)}
+    large = {name: value for name, value in keywords.items() if name not in small}
+    chips, points = _resolve(target, axes, chip, settings, small)
+    for names in {tuple(point.keywords) for point in points}:
+        _check_keywords(target, [*names, *large])
+    return Job(cloudpickle.dumps((target, large if callable(target) else _with_files_read(large))), chips), points
+
+
+def _engine(workers: int | None, client: Any, points: int) -> Processes | Cluster:
+    if workers is not None and (client is not None or workers < 1):
+        raise InputError("workers is at least 1, and does not go with client")
+    if client is not None:
+        from ._cluster import Cluster
+
+        return Cluster(client)
+    from ._processes import Processes
+
+    return Processes(min(workers or len(os.sched_getaffinity(0)), points))
 
 
 def _code_hash(target: Any) -> bytes:
@@ -95,16 +140,6 @@ def _code_hash(target: Any) -> bytes:
     module = inspect.getmodule(target) if callable(target) else None
     file = getattr(module, "__file__", None) if module and module.__name__ != "__main__" else None
     return str(file and file_hash(file)).encode()
-
-
-def _table(axes: list[dict[str, Any]], outcomes: Mapping[int, Outcome]) -> pd.DataFrame:
-    import pandas as pd
-
-    ordered = [outcomes[number] for number in range(len(axes))]
-    swept = pd.DataFrame(axes, index=range(len(axes)))
-    results = pd.DataFrame([outcome.columns for outcome in ordered], index=swept.index)
-    errors = pd.Series([outcome.error for outcome in ordered], name="error", dtype=object)
-    return pd.concat([swept, results.drop(columns=[*swept.columns, "error"], errors="ignore"), errors], axis=1)
 
 
 def sweep(
@@ -136,36 +171,25 @@ def sweep(
         progress: Whether to show a bar; by default in a terminal or a notebook.
         **keywords: For `Device.run`, or for the function.
     """
-    import cloudpickle
-    from tqdm.auto import tqdm
-
-    from . import _cluster, _processes
-
-    if workers is not None and (client is not None or workers < 1):
-        raise InputError("workers is at least 1, and does not go with client")
     axes, portable = _listed(points), _portable(target)
-    base = Device(own_chip(target) if chip is None else chip)
-    # Numbers and names go with each point, so that a point is the same in the cache whether they are swept or fixed.
-    small = {name: value for name, value in keywords.items() if isinstance(value, int | float | str)}
-    large = {name: value for name, value in keywords.items() if name not in small}
-    settings = flatten(set or {})
-    pending = {number: _resolve(portable, base, settings, small, point) for number, point in enumerate(axes)}
-    for names in {tuple(point.keywords) for point in pending.values()}:
-        _check_keywords(portable, [*names, *large])
-    job = cloudpickle.dumps((portable, large if callable(portable) else _with_files_read(large)))
+    with closing(_engine(workers, client, len(axes))) as engine:
+        from tqdm.auto import tqdm
 
-    kept = Cache(pathlib.Path(cache), job + _code_hash(portable)) if cache is not None else None
-    outcomes = {number: found for number, point in pending.items() if kept and (found := kept.get(point))}
-    pending = {number: point for number, point in pending.items() if number not in outcomes}
-    if client is None:
-        running = _processes.run(job, pending, workers or len(os.sched_getaffinity(0)))
-    else:
-        running = _cluster.run(job, pending, client)
-    hidden = None if progress is None else not progress
-    with closing(running), tqdm(total=len(axes), initial=len(outcomes), unit="point", disable=hidden) as bar:
-        for number, outcome in running:
-            if kept:
-                kept.put(pending[number], outcome)
-            outcomes[number] = outcome
-            bar.update()
-    return _table(axes, outcomes)
+        job, planned = _plan(portable, axes, own_chip(target) if chip is None else chip, flatten(set or {}), keywords)
+        kept = None if cache is None else Cache(pathlib.Path(cache), job, _code_hash(portable))
+        table, pending = Table(axes), {}
+        for number, point in enumerate(planned):
+            if kept and (found := kept.get(point)):
+                table.add(number, found)
+            else:
+                pending[number] = point
+        hidden = None if progress is None else not progress
+        with tqdm(total=len(axes), initial=len(axes) - len(pending), unit="point", disable=hidden) as bar:
+            # pandas takes as long to import as hundreds of small points do to run.
+            threading.Thread(target=importlib.import_module, args=["pandas"]).start()
+            for number, outcome in engine.run(job, pending):
+                if kept:
+                    kept.put(pending[number], outcome)
+                table.add(number, outcome)
+                bar.update()
+    return table.frame()

@@ -11,14 +11,14 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from . import _core
 from ._device import Chip, Device, Settings, own_chip, setting_texts
 from ._errors import InputError
 from ._files import Path, reading
 from ._kernel import Kernel, Source
 from ._launch import count
+from ._numpy import np
+from ._rerun import rerun
 from .plot import _axes, _literal, _require
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def rates(
     if launch.get("functional"):
         raise InputError("rates need timing, so functional does not apply")
     name = os.fsencode(target.name if isinstance(target, Kernel) else target)
-    report = _core.dp_target_rates(device._core, name, lambda ruled: Device(ruled.config()).run(target, **launch)._core)
+    report = _core.dp_target_rates(device._core, name, rerun(target, launch)[0])
     return _frame(report, "rates", "rule")
 
 

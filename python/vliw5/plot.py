@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ._errors import InputError
+from ._numpy import np
 from ._result import Result
 
 if TYPE_CHECKING:

@@ -126,9 +126,19 @@ def test_a_killed_script_without_a_main_guard_resumes():
     assert Path("log").read_text().split() == list("0123345")
 
 
-def test_dask_gives_the_same_table_though_a_worker_is_killed(tmp_path):
+@pytest.fixture(scope="module")
+def client():
     from distributed import Client, LocalCluster
 
+    quiet = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def test_dask_gives_the_same_table_though_a_worker_is_killed(tmp_path, client):
     marker = tmp_path / "killed"
 
     def point(gpu):
@@ -138,8 +148,32 @@ def test_dask_gives_the_same_table_though_a_worker_is_killed(tmp_path):
         return gpu.run("copy", size=32)
 
     points = {"simd.count": range(1, 13)}
-    quiet = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster, Client(cluster) as client:
-        table = vliw5.sweep(point, points, client=client)
+    table = vliw5.sweep(point, points, client=client)
     assert marker.exists()
     pd.testing.assert_frame_equal(repeatable(table), repeatable(vliw5.sweep("copy", points, size=32)))
+
+
+def test_dask_gives_up_on_a_point_that_always_kills_and_never_fetches_from_a_worker(client):
+    table = vliw5.sweep(fragile, {"size": [1, 2, 3, 4, 6, 7]}, client=client)
+    assert table["error"].dropna().to_dict() == {2: "the worker died"}
+    assert table["own.cycles"].count() == 5
+    assert not [event for _, event in client.get_events("all") if event["action"] == "gather"]
+
+
+def test_points_of_different_columns_share_a_table():
+    def columns(gpu, n):
+        return {"big": 2 ** (21 * n), "mixed": [1, 2.5, None, 3][n]} | ({"some": n} if n > 1 else {"text": "a"})
+
+    table = vliw5.sweep(columns, {"n": range(4)}, workers=2)
+    wanted = pd.DataFrame([columns(None, n) for n in range(4)])
+    pd.testing.assert_frame_equal(table[wanted.columns], wanted)
+    assert list(vliw5.sweep(columns, []).columns) == ["error"]
+
+
+def test_many_points_in_hand_survive_their_workers_death():
+    def point(gpu, n):
+        return os._exit(7) if n == 40 else n
+
+    table = vliw5.sweep(point, {"n": range(400)}, workers=2)
+    assert table["error"].dropna().to_dict() == {40: "the worker died: exit status 7"}
+    assert table["value"].dropna().tolist() == [n for n in range(400) if n != 40]
