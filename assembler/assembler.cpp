@@ -10,9 +10,7 @@ namespace vliw5::assembler {
 isa::Program assemble(std::string_view text, const isa::Target& target, std::string source_name) {
   if (text.size() > max_source_bytes)
     throw InputError({source_name}, "a listing may have at most " + std::to_string(max_source_bytes >> 20) + " MiB");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    throw InputError({source_name}, "the file is UTF-16; save it as UTF-8");
-  const std::vector<std::string> lines = source_lines(text);
+  const std::vector<std::string> lines = source_lines(text, source_name);
   const auto located = [&](uint32_t line, size_t column, const std::string& cause) {
     return InputError({source_name, static_cast<int>(line), static_cast<int>(column), line ? lines[line - 1] : ""},
                       cause);

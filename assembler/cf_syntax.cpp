@@ -16,7 +16,8 @@ using namespace isa;
 constexpr std::string_view conditions[] = {"ACTIVE", "FALSE", "BOOL", "NOT_BOOL"};
 constexpr std::string_view window_names[] = {"KCACHE0", "KCACHE1", "KCACHE2", "KCACHE3"};
 constexpr std::string_view window_index_names[] = {"KCACHE0_INDEX", "KCACHE1_INDEX", "KCACHE2_INDEX", "KCACHE3_INDEX"};
-constexpr int last_buffer = 15, last_buffer_constant = 4095, last_cf_constant = 31;
+constexpr int last_buffer = constant_buffers - 1, last_buffer_constant = constants_per_buffer - 1;
+constexpr int last_cf_constant = loop_constants - 1;
 
 bool strip_suffix(std::string_view& word, std::string_view suffix) {
   const bool found = word.ends_with(suffix);

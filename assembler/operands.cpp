@@ -317,11 +317,9 @@ std::string format_register(Register reg) {
   return fmt::format("{}R{}{}", reg.rel == 2 ? "S" : "", reg.gpr, reg.rel == 1 ? "[AL]" : "");
 }
 
-bool at_pointer(Scanner& scanner) { return scanner.peek_word() == "DWORD_PTR" || scanner.peek_word() == "VEC_PTR"; }
-
 Pointer read_pointer(Scanner& scanner) {
-  if (!at_pointer(scanner)) scanner.expected("DWORD_PTR[...] or VEC_PTR[...]");
-  scanner.word();
+  if (!scanner.accept_word("DWORD_PTR") && !scanner.accept_word("VEC_PTR"))
+    scanner.expected("DWORD_PTR[...] or VEC_PTR[...]");
   scanner.expect("[");
   Pointer pointer;
   do {

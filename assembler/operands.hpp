@@ -59,7 +59,6 @@ struct Pointer {
   std::optional<Register> index;
   uint8_t channel = 0;
 };
-bool at_pointer(Scanner& scanner);
 Pointer read_pointer(Scanner& scanner);
 std::string format_pointer(const Pointer& pointer, bool in_vectors);
 

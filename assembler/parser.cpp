@@ -100,8 +100,6 @@ void Parser::read_line(std::string_view text, uint32_t line) {
     }
   }
   Scanner scanner(text);
-  if (++instructions_ > max_code_units)
-    scanner.fail(fmt::format("a listing holds at most {} instructions", max_code_units));
   if (!label(scanner, text) || !scanner.at_end()) statement(scanner);
 }
 
@@ -186,11 +184,20 @@ void Parser::alu_line(Scanner& scanner, int slot, std::optional<uint32_t> number
   const bool in_order = !bundles_.empty() && slot > bundles_.back().back().slot;
   const bool continues = number ? number == bundle_number_ && in_order : bundle_number_ || in_order;
   if (!continues) {
+    if (bundles_.size() > alu_clause_slots) refuse_open_clause();
     bundles_.emplace_back();
     bundle_number_ = number;
   }
   bundles_.back().push_back(line);
+  if (bundles_.back().size() > max_slots) refuse_open_clause();
   previous_ = Previous::alu;
+}
+
+// For a clause that no further line can mend. Building it finds the first line that is wrong.
+void Parser::refuse_open_clause() {
+  build_alu_clause(cf_.back(), bundles_, {target_, decaf_});
+  encode({{cf_.back().cf}}, target_.generation);
+  throw InternalError("the assembler took an overfull clause");
 }
 
 void Parser::fetch_line(Scanner& scanner, FetchOp op) {
@@ -207,6 +214,8 @@ void Parser::data_line(Scanner& scanner) {
   do {
     data_.push_back(static_cast<uint32_t>(scanner.integer(INT32_MIN, UINT32_MAX)));
   } while (scanner.accept(","));
+  if (data_.size() / 2 > max_code_units)
+    scanner.fail(fmt::format("a program holds at most {} 8-byte units", max_code_units));
   if (!scanner.at_end()) scanner.expected("',' or the end of the line");
 }
 

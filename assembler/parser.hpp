@@ -28,12 +28,13 @@ class Parser {
   void data_line(Scanner& scanner);
   bool wrapped_flags(Scanner& scanner);
   void require_clause(Scanner& scanner, isa::CfFormat format);
+  [[noreturn]] void refuse_open_clause();
   void close_clause();
   void end_program();
   isa::Code linked_code();
 
   const isa::Target& target_;
-  uint32_t line_ = 0, instructions_ = 0;
+  uint32_t line_ = 0;
   Previous previous_ = Previous::nothing;
 
   std::vector<CfLine> cf_;

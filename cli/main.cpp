@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <new>
 
@@ -14,6 +15,7 @@ int fail(vliw5::cli::ExitStatus status, const char* kind, const char* message) {
 
 int main(int argc, char** argv) {
   using namespace vliw5;
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
   try {
     return cli::dispatch({argv + 1, argv + argc});
   } catch (const InputError& error) {

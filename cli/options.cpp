@@ -1,5 +1,7 @@
 #include "cli/options.hpp"
 
+#include <filesystem>
+
 #include "cli/terminal.hpp"
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
@@ -41,6 +43,19 @@ Source chosen_source(const Arguments& arguments, Language language) {
   source.packing = chosen_packing(arguments);
   source.build_options = arguments.value("build-options").value_or("");
   return source;
+}
+
+std::string output_path(const Arguments& arguments, const std::string& path) {
+  std::error_code absent;
+  for (const std::string& input : {arguments.operands.at(0), arguments.value("chip").value_or("")})
+    if (std::filesystem::is_regular_file(path, absent) && std::filesystem::equivalent(path, input, absent))
+      throw InputError("writing " + path + " would replace the input " + input);
+  return path;
+}
+
+std::optional<OutputFile> chosen_output(const Arguments& arguments) {
+  if (!arguments.has("output")) return std::nullopt;
+  return std::optional<OutputFile>(std::in_place, output_path(arguments, *arguments.value("output")));
 }
 
 }  // namespace vliw5::cli

@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "sim/config/config.hpp"
 #include "sim/source.hpp"
+#include "support/files.hpp"
 #include "support/record.hpp"
 
 // Options that several commands take, and what they mean.
@@ -23,5 +24,10 @@ Option pack_option();
 il::Packing chosen_packing(const Arguments& arguments);
 // The file that the first operand names.
 Source chosen_source(const Arguments& arguments, Language language = Language::detect);
+
+// The path itself. Throws InputError if it is the kernel's file or the chip's.
+std::string output_path(const Arguments& arguments, const std::string& path);
+// What -o names, opened, so that a bad path is refused before the work.
+std::optional<OutputFile> chosen_output(const Arguments& arguments);
 
 }  // namespace vliw5::cli

@@ -100,7 +100,7 @@ void Target::add_output(const std::string& text) {
     request.dtype = in_context("--out " + name, [type = path.substr(mark + 1)] { return parse_dtype(type); });
     path.resize(mark);
   }
-  Saved& added = saved_.emplace_back(name, path);
+  Saved& added = saved_.emplace_back(name, output_path(arguments_, path));
   added.request = request;
   for (const Saved& other : saved_) {
     if (&other != &added && other.name == name) throw InputError(fmt::format("--out {} is given twice", name));

@@ -116,6 +116,7 @@ struct Buffer {
 enum class Stage : uint8_t { pixel, compute, graphics };  // Vertex shaders and the rest parse, but do not compile.
 
 constexpr uint32_t max_output = 7;
+constexpr size_t max_instructions = 400'000;  // As written, and with calls inlined.
 
 struct Declarations {
   std::map<uint32_t, uint32_t> constant_buffers, indexed_arrays;  // Sizes, in vectors.

@@ -188,6 +188,8 @@ isa::Program compile(std::string_view text, const isa::Target& target, const Opt
     return Compiler(module, target, options).run();
   } catch (const ir::Refusal& refusal) {
     module.fail({static_cast<int>(refusal.line), 1}, refusal.cause);
+  } catch (const isa::CodeError& too_large) {
+    module.fail({static_cast<int>(too_large.line), 1}, too_large.cause);
   }
 }
 

@@ -77,6 +77,8 @@ class Parser {
 
   void add(Instruction instruction) {
     using enum Opcode;
+    if (++instructions_ > max_instructions)
+      module_.fail(instruction.place, fmt::format("a program has at most {} instructions", max_instructions));
     switch (instruction.op) {
       case if_:
       case whileloop:
@@ -225,6 +227,7 @@ class Parser {
   Place macro_place_;
   std::vector<OpenBlock> open_;
   Literals literals_, macro_literals_;
+  size_t instructions_ = 0;
   bool ended_ = false;
 };
 
@@ -239,7 +242,7 @@ Module parse(std::string_view text, const std::string& source_name) {
   Module module;
   module.source_name = source_name;
   if (text.size() > max_text_bytes) module.fail({}, fmt::format("an IL file has at most {} MiB", max_text_bytes >> 20));
-  module.lines = source_lines(text);
+  module.lines = source_lines(text, source_name);
   Parser parser(module);
   int line = 0;
   for (const std::string& code : code_lines(module.lines)) parser.parse_line(Scanner(module, code, ++line));
@@ -248,7 +251,7 @@ Module parse(std::string_view text, const std::string& source_name) {
 }
 
 bool is_il(std::string_view text) {
-  for (const std::string& line : code_lines(source_lines(text))) {
+  for (const std::string& line : code_lines(source_lines(text.substr(0, max_line_bytes)))) {
     const std::string_view code = std::string_view(line).substr(std::min(line.find_first_not_of(' '), line.size()));
     if (code.starts_with("il_") || code.starts_with("dcl_") || code.starts_with("mdef(")) return true;
   }

@@ -8,14 +8,15 @@
 #include "isa/code.hpp"
 #include "isa/elf.hpp"
 #include "isa/metadata_text.hpp"
+#include "support/arithmetic.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::isa {
 namespace {
 
 constexpr uint32_t dictionary_segment = 0x70000002, program_info_note = 1;
-constexpr int constant_buffer_count = 16, uavs = 12, first_constant_resource = 128;
-constexpr size_t loop_constants_offset = 4096, loop_constant_count = 32, constant_buffer_bytes = 65536;
+constexpr int uavs = 12, first_constant_resource = 128;
+constexpr size_t loop_constants_offset = 4096, constant_buffer_bytes = size_t{constants_per_buffer} * register_bytes;
 constexpr std::string_view symbol_prefix = "__OpenCL_";
 
 // Program-info keys. Those for resources are followed by one for each further UAV.
@@ -82,7 +83,7 @@ std::string_view section_of(const Elf& elf, const Encoding& encoding, std::strin
 // The driver sets up dozens of resources. Only those that the code names are kept.
 void bind_fetch_buffers(Program& program, ProgramInfo& info) {
   std::map<int, FetchBuffer> all;
-  for (int buffer = 0; buffer < constant_buffer_count; ++buffer)
+  for (int buffer = 0; buffer < constant_buffers; ++buffer)
     all[first_constant_resource + buffer] = {fmt::format("cb{}", buffer)};
   for (int uav = 0; uav < uavs; ++uav) {
     const auto offer = [&](uint32_t first_key, std::string_view kind, uint8_t dwords, bool cached) {
@@ -111,7 +112,7 @@ Program load_inner(std::string_view image) {
   metadata.scratch_vectors = static_cast<int>(info[key::scratch_vectors] & INT32_MAX);
   metadata.float_mode = float_mode_of(info[key::resources_2]);
   const std::string_view data = section_of(elf, encoding, ".data");
-  for (size_t i = 0; i < loop_constant_count && data.size() > loop_constants_offset; ++i) {
+  for (size_t i = 0; i < loop_constants && data.size() > loop_constants_offset; ++i) {
     const auto loop = record_at<LoopConstant>(data, loop_constants_offset + 16 * i, "a loop constant");
     if (loop.count) metadata.loop_constants[static_cast<int>(i)] = loop;
   }
@@ -150,7 +151,7 @@ uint32_t value_bytes(std::string_view type, uint32_t count) {
 
 Argument argument_of(const Description& line) {
   Argument argument{.name = std::string(line.word(1)),
-                    .constant_buffer = static_cast<uint8_t>(line.number(4, constant_buffer_count - 1)),
+                    .constant_buffer = static_cast<uint8_t>(line.number(4, constant_buffers - 1)),
                     .offset_bytes = line.number(5, constant_buffer_bytes - 1),
                     .type = std::string(line.word(2))};
   if (line.word(0) == ";value") {
@@ -162,7 +163,7 @@ Argument argument_of(const Description& line) {
                   : space == "hc" ? Argument::Kind::constant
                                   : Argument::Kind::global;
   if (argument.kind != Argument::Kind::local)
-    argument.target = static_cast<uint8_t>(line.number(7, constant_buffer_count - 1));
+    argument.target = static_cast<uint8_t>(line.number(7, constant_buffers - 1));
   return argument;
 }
 
@@ -205,9 +206,9 @@ std::vector<Program> load_amd_kernels(const Elf& elf) {
       Metadata& metadata = programs.emplace_back(load_inner(part(name, "kernel"))).metadata;
       metadata.name = name;
       describe_kernel(metadata, part(name, "metadata"));
-      for (int buffer = 2; buffer < constant_buffer_count; ++buffer) {
+      for (int buffer = 2; buffer < constant_buffers; ++buffer) {
         std::string data(part(buffer, "global").substr(0, constant_buffer_bytes));
-        data.resize((data.size() + 15) / 16 * 16);
+        data.resize(round_up(data.size(), register_bytes));
         if (!data.empty()) metadata.constant_data[buffer] = records<uint32_t>(data);
       }
     });

@@ -10,6 +10,7 @@
 #include "isa/code.hpp"
 #include "isa/elf.hpp"
 #include "isa/metadata_text.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::isa {
@@ -57,8 +58,8 @@ Program load_container(std::string_view bytes) {
 }
 
 std::vector<Program> load_any(std::string_view bytes) {
-  if (bytes.size() > max_binary_bytes)
-    throw InputError(fmt::format("a binary may have at most {} MiB", max_binary_bytes >> 20));
+  if (bytes.size() > max_source_bytes)
+    throw InputError(fmt::format("a binary may have at most {} MiB", max_source_bytes >> 20));
   if (bytes.starts_with(magic)) return {load_container(bytes)};
   if (!bytes.starts_with(ELFMAG))
     throw InputError(is_binary(bytes) ? "the file is truncated or damaged: its signature is incomplete"

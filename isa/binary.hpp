@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,8 +7,6 @@
 #include "isa/program.hpp"
 
 namespace vliw5::isa {
-
-constexpr size_t max_binary_bytes = size_t{256} << 20;
 
 // Our own versioned container, which holds all of a Program (docs/listings.md).
 std::string save_binary(const Program& program);

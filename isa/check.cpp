@@ -7,7 +7,7 @@
 namespace vliw5::isa {
 namespace {
 
-constexpr uint32_t max_group_threads = 1024;
+constexpr int max_scratch_vectors = 1 << 14;  // ARRAY_BASE has 13 bits, and ARRAY_SIZE 12.
 
 class Checker {
  public:
@@ -47,6 +47,7 @@ class Checker {
     at_most(metadata_.gprs.value_or(0), std::min(addressable_gprs, target_.register_pool), "registers");
     at_most(metadata_.shared_gprs, target_.generation == Generation::r600 ? 0 : addressable_gprs, "shared registers");
     at_most(metadata_.stack_entries.value_or(0), target_.stack_entries, "stack entries");
+    at_most(metadata_.scratch_vectors, max_scratch_vectors, "vectors of scratch for each thread");
     at_most(metadata_.lds_bytes, target_.lds_bytes, "bytes of LDS");
     if (metadata_.group) {
       int64_t threads = 1;

@@ -1,7 +1,7 @@
 #include "isa/elf.hpp"
 
-#include "isa/binary.hpp"
 #include "isa/bytes.hpp"
+#include "support/files.hpp"
 
 namespace vliw5::isa {
 namespace {
@@ -60,7 +60,7 @@ std::string_view Elf::string_at(size_t table, uint32_t offset) const {
 
 std::string_view LoadBudget::take(std::string_view bytes) {
   taken_ += bytes.size();
-  if (taken_ > max_binary_bytes) throw InputError("the kernels add up to more than a binary may hold");
+  if (taken_ > max_source_bytes) throw InputError("the kernels add up to more than a binary may hold");
   return bytes;
 }
 

@@ -5,14 +5,13 @@
 
 #include "isa/check.hpp"
 #include "isa/words.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::isa {
 namespace {
 
 // As AMD's compiler lays a program out, in 8-byte units.
 constexpr uint32_t alu_area_alignment = 32, fetch_area_alignment = 16;
-
-uint32_t round_up(uint32_t value, uint32_t step) { return (value + step - 1) / step * step; }
 
 // A run of 8-byte units.
 struct Block {

@@ -6,6 +6,7 @@
 
 #include "isa/bytes.hpp"
 #include "isa/elf.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::isa {
 namespace {
@@ -89,7 +90,7 @@ class Linker {
     pieces_.clear();
     append(function.entry.st_shndx, function.entry.st_value, elf_.contents(function));
     for (size_t i = 0; i < pieces_.size(); ++i) relocate(pieces_[i]);
-    image_.resize((image_.size() + 7) / 8 * 8);
+    image_.resize(round_up(image_.size(), 8));
     return records<uint32_t>(image_);
   }
 

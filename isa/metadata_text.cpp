@@ -22,8 +22,9 @@ constexpr std::string_view roundings[] = {"nearest_even", "up", "down", "toward_
 constexpr std::string_view denormal_rules[] = {"flush", "keep"};
 constexpr std::string_view caching[] = {"uncached", "cached"};
 constexpr std::string_view argument_kinds[] = {"value", "global", "constant", "local"};
-constexpr int constant_buffers = 16, loop_constants = 32, fetch_buffers = 256, last_rat = 15;
-constexpr size_t constant_buffer_dwords = 4096 * 4, dwords_a_line = 8;
+constexpr int fetch_buffers = 256, last_rat = 15;
+constexpr size_t constant_buffer_dwords = size_t{constants_per_buffer} * channels, dwords_a_line = 8;
+constexpr size_t max_arguments = 1024, max_notes = 4096;
 constexpr int64_t largest = std::numeric_limits<int32_t>::max(), any_dword = std::numeric_limits<uint32_t>::max();
 
 // Percent-encodes what would end a value, start a comment or not survive a text editor.
@@ -133,6 +134,7 @@ void read_constants(Items& in, Metadata& m) {
 
 void read_argument(Items& in, Metadata& m) {
   constexpr int64_t buffer_bytes = constant_buffer_dwords * 4;
+  if (m.arguments.size() == max_arguments) throw InputError(fmt::format("a kernel has at most {}", max_arguments));
   m.arguments.push_back({in.text(), in.choice<Argument::Kind>(argument_kinds),
                          in.number<uint8_t>(0, constant_buffers - 1), in.number<uint32_t>(0, buffer_bytes - 1),
                          in.number<uint32_t>(1, buffer_bytes), in.number<uint8_t>(0, UINT8_MAX),
@@ -276,11 +278,12 @@ void read_metadata_line(std::string_view line, Metadata& metadata) {
   if (equals == line.npos) throw InputError("expected KEY = value");
   const std::string_view name = trim(line.substr(0, equals)), value = trim(line.substr(equals + 1));
   const std::string lower = to_lower(name);
-  const Key* key =
-      std::find_if(std::begin(keys), std::end(keys), [&](const Key& k) { return to_lower(k.name) == lower; });
+  const Key* key = std::ranges::find_if(
+      keys, [&](const Key& k) { return k.name.size() == lower.size() && to_lower(k.name) == lower; });
   if (key == std::end(keys)) {
     if (lower.starts_with(own_prefix) || is_near_miss(lower)) unknown_key(name);
     metadata.notes[unescaped(name)] = unescaped(value);
+    if (metadata.notes.size() > max_notes) throw InputError(fmt::format("a kernel has at most {} keys", max_notes));
     return;
   }
   in_context(std::string(key->name), [&] {

@@ -79,11 +79,8 @@ const std::map<std::string, Op>& spellings() {
     for (const OpInfo& row : table_of(Op{})) {
       const auto op = static_cast<Op>(std::is_same_v<Op, RatOp> ? row.number(Generation::evergreen) : index++);
       ops.emplace(row.name, op);
-      for (std::string_view rest = row.aliases; !rest.empty();) {
-        const std::string_view alias = rest.substr(0, rest.find(' '));
-        ops.emplace(to_upper(alias), op);
-        rest.remove_prefix(std::min(rest.size(), alias.size() + 1));
-      }
+      for (const std::string_view alias : split(row.aliases, " "))
+        if (!alias.empty()) ops.emplace(to_upper(alias), op);
     }
     return ops;
   }();

@@ -10,6 +10,9 @@ constexpr int channels = 4;
 constexpr int max_slots = 5;
 constexpr int t_slot = 4;
 constexpr int addressable_gprs = 128;
+constexpr int word_bytes = 4, register_bytes = channels * word_bytes;
+constexpr int constant_buffers = 16, constants_per_buffer = 4096, loop_constants = 32;
+constexpr uint32_t max_group_threads = 1024;
 
 // The encoding of the machine code. RV670 is r600.
 enum class Generation : uint8_t { r600, r700, evergreen };
@@ -34,6 +37,7 @@ struct Target {
   int clause_temporaries = 4;
   int stack_entries = 256;
   bool wrap_shifts = true;  // Shift counts use their low five bits.
+  bool operator==(const Target&) const = default;
 };
 
 }  // namespace vliw5::isa

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "support/errors.hpp"
 
@@ -69,6 +70,12 @@ size_t InputFile::read(std::span<std::byte> bytes) {
   return filled;
 }
 
+std::optional<size_t> InputFile::bytes_left() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return status.st_size - lseek(descriptor_, 0, SEEK_CUR);
+}
+
 std::string read_file(const std::string& path, size_t max_bytes) {
   InputFile file(path);
   std::string text;
@@ -100,6 +107,9 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     open_beside_target();
     if (exists && descriptor_ >= 0) fchmod(descriptor_, status.st_mode & ACCESSPERMS);
   }
+  // If the caller has closed standard output, what is printed must not land in this file.
+  if (descriptor_ >= 0 && descriptor_ <= STDERR_FILENO)
+    close(std::exchange(descriptor_, fcntl(descriptor_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
   if (descriptor_ < 0) fail();
 }
 
@@ -154,12 +164,6 @@ void OutputFile::commit() {
 void OutputFile::fail() const {
   if (errno == EINTR) throw Interrupted();
   fail_to("write", path_);
-}
-
-void write_file(const std::string& path, std::string_view text) {
-  OutputFile file(path);
-  file.write(text);
-  file.commit();
 }
 
 }  // namespace vliw5

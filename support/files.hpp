@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ class InputFile {
 
   // Fills `bytes` unless the file ends first, and returns how many it read.
   size_t read(std::span<std::byte> bytes);
+  // A pipe cannot tell.
+  std::optional<size_t> bytes_left() const;
 
  private:
   std::string path_;
@@ -41,6 +44,7 @@ class OutputFile {
   // Writes what is buffered. Flush each of several files before committing any, so that a full disk replaces none.
   void flush();
   void commit();
+  void commit(std::string_view last_text) { write(last_text), commit(); }
 
   // Whether committing both would lose one of them.
   bool same_file(const OutputFile& other) const { return !target_.empty() && target_ == other.target_; }
@@ -57,6 +61,6 @@ class OutputFile {
   int descriptor_ = -1;
 };
 
-void write_file(const std::string& path, std::string_view text);
+inline void write_file(const std::string& path, std::string_view text) { OutputFile(path).commit(text); }
 
 }  // namespace vliw5

@@ -1,5 +1,7 @@
 #include "support/json.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "support/errors.hpp"
@@ -10,9 +12,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// Ordered objects find keys by a linear search, so the limits also bound the time.
+// The parser searches a container for each member that it adds, so the limits also bound the time.
 constexpr int max_depth = 16;
-constexpr size_t max_keys = 20'000;
+constexpr size_t max_values = 10'000, max_key_bytes = 256;
 
 Json& member(Json& object, std::string_view key) {
   Json* place = &object;
@@ -50,11 +52,14 @@ void flatten(const Json& json, const std::string& key, Record& record) {
 }
 
 Json parse_within_limits(std::string_view text) {
-  size_t keys = 0;
-  const auto check = [&keys](int depth, Json::parse_event_t event, Json&) {
-    if (depth > max_depth) throw InputError("the JSON nests more than " + std::to_string(max_depth) + " deep");
-    if (event == Json::parse_event_t::key && ++keys > max_keys)
-      throw InputError("the JSON has more than " + std::to_string(max_keys) + " keys");
+  using Event = Json::parse_event_t;
+  size_t values = 0;
+  const auto check = [&values](int depth, Event event, const Json& parsed) {
+    if (depth > max_depth) throw InputError(fmt::format("the JSON nests more than {} deep", max_depth));
+    values += event == Event::value || event == Event::object_start || event == Event::array_start;
+    if (values > max_values) throw InputError(fmt::format("the JSON has more than {} values", max_values));
+    if (event == Event::key && parsed.get_ref<const std::string&>().size() > max_key_bytes)
+      throw InputError(fmt::format("a key of the JSON is longer than {} bytes", max_key_bytes));
     return true;
   };
   try {
@@ -79,7 +84,8 @@ std::string to_json(const std::vector<std::pair<std::string, Table>>& tables, co
 }
 
 Record parse_json(std::string_view text, const std::string& file) {
-  const Json json = in_context(file, [&] { return parse_within_limits(text); });
+  const std::string plain = fmt::format("{}", fmt::join(source_lines(text, file), "\n"));
+  const Json json = in_context(file, [&] { return parse_within_limits(plain); });
   if (!json.is_object()) throw InputError(file + ": expected a JSON object");
   Record record;
   flatten(json, "", record);

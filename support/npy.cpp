@@ -25,10 +25,13 @@ struct Header {
   Shape shape;
 };
 
+void require_bytes(size_t present, size_t needed, std::string_view part) {
+  if (present < needed)
+    throw InputError(fmt::format("the file is truncated: its {} has {} of {} bytes", part, present, needed));
+}
+
 void read_exactly(InputFile& file, std::span<std::byte> bytes, std::string_view part) {
-  const size_t count = file.read(bytes);
-  if (count < bytes.size())
-    throw InputError(fmt::format("the file is truncated: its {} has {} of {} bytes", part, count, bytes.size()));
+  require_bytes(file.read(bytes), bytes.size(), part);
 }
 
 std::string read_header_text(InputFile& file) {
@@ -70,7 +73,7 @@ Header parse_header(std::string text) {
   Header header{parse_descr(descr), descr.starts_with('>'), order == "True"};
   for (std::string_view extent : split(field(text, "shape:(", ")"), ",")) {
     if (extent.ends_with('L')) extent.remove_suffix(1);  // As Python 2 wrote it.
-    if (!extent.empty()) header.shape.push_back(parse_count(extent, 0, max_array_bytes));
+    if (!extent.empty()) header.shape.push_back(parse_count(extent, 0, INT64_MAX));
   }
   if (header.shape.size() > max_axes) throw InputError(fmt::format("the array has more than {} axes", max_axes));
   return header;
@@ -102,6 +105,7 @@ void read_fortran_order(InputFile& file, const Array& array) {
 
 Array read_array(InputFile& file) {
   const Header header = parse_header(read_header_text(file));
+  if (const auto left = file.bytes_left()) require_bytes(*left, array_bytes(header.dtype, header.shape), "data");
   const Array array(header.dtype, header.shape);
   if (header.fortran_order && header.shape.size() > 1)
     read_fortran_order(file, array);

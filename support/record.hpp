@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,9 @@ std::string value_text(const Value& value);
 class Record {
  public:
   using Entry = std::pair<std::string, Value>;
+
+  Record() = default;
+  Record(std::initializer_list<Entry> entries) : entries_(entries) {}
 
   void add(std::string key, Value value) { entries_.emplace_back(std::move(key), std::move(value)); }
   void add_all(const std::string& prefix, const Record& other);  // As "prefix.key".

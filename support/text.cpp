@@ -1,7 +1,11 @@
 #include "support/text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
+
+#include "support/errors.hpp"
 
 namespace vliw5 {
 namespace {
@@ -28,6 +32,20 @@ std::string shift_letters(std::string_view text, char from, char to) {
   return result;
 }
 
+// A non-breaking space is C2 A0 in UTF-8, and A0 alone in Latin-1. Other UTF-8 characters hold an A0 too.
+std::string with_plain_spaces(std::string_view line) {
+  std::string plain;
+  plain.reserve(line.size());
+  for (const char c : line) {
+    const bool in_character = !plain.empty() && (plain.back() & 0x80) != 0;
+    if (c == '\xA0' && in_character && plain.back() == '\xC2')
+      plain.back() = ' ';
+    else
+      plain += c == '\t' || (c == '\xA0' && !in_character) ? ' ' : c;
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::string to_lower(std::string_view text) { return shift_letters(text, 'A', 'a'); }
@@ -47,19 +65,22 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return parts;
 }
 
-std::vector<std::string> source_lines(std::string_view text) {
+std::vector<std::string> source_lines(std::string_view text, const std::string& file) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw InputError(Location{file}, "the text is UTF-16; save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<std::string> lines(1);
+  std::vector<std::string> lines;
   while (!text.empty()) {
-    const size_t length = text.starts_with("\r\n") || text.starts_with("\xC2\xA0") ? 2 : 1;
-    const char last = text[length - 1];
-    if (last == '\n' || last == '\r')
-      lines.emplace_back();
-    else
-      lines.back() += last == '\t' || last == '\xA0' ? ' ' : last;
+    const size_t length = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+    const int line = static_cast<int>(lines.size()) + 1;
+    if (lines.size() == max_text_lines)
+      throw InputError({file, line}, fmt::format("a text has at most {} lines", max_text_lines));
+    if (length > max_line_bytes)
+      throw InputError({file, line}, fmt::format("a line has at most {} MiB", max_line_bytes >> 20));
+    lines.push_back(with_plain_spaces(text.substr(0, length)));
     text.remove_prefix(length);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
   }
-  if (lines.back().empty()) lines.pop_back();
   return lines;
 }
 

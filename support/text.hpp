@@ -14,9 +14,11 @@ std::string_view trim(std::string_view text);
 // The parts between any of the `separators`, empty ones too.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+constexpr size_t max_text_lines = size_t{1} << 20, max_line_bytes = size_t{1} << 20;
+
 // Splits source text at LF, CRLF or CR. Drops a byte-order mark, and turns the tabs and non-breaking spaces of a
-// forum paste into plain spaces.
-std::vector<std::string> source_lines(std::string_view text);
+// forum paste into plain spaces. Throws InputError, naming `file`, for UTF-16 and for text past the limits above.
+std::vector<std::string> source_lines(std::string_view text, const std::string& file = "");
 
 // "; did you mean 'x'?" for the known name nearest to a misspelt one, or nothing if none is near.
 std::string suggestion(std::string_view name, std::span<const std::string> known);

@@ -1,14 +1,14 @@
 #include "cli/options.hpp"
 #include "isa/binary.hpp"
-#include "support/files.hpp"
 
 namespace vliw5::cli {
 namespace {
 
 ExitStatus assemble(const Arguments& arguments) {
-  if (!arguments.has("output")) throw InputError("asm needs a file to write: -o OUT");
+  std::optional<OutputFile> output = chosen_output(arguments);
+  if (!output) throw InputError("asm needs a file to write: -o OUT");
   const isa::Program program = translate(chosen_source(arguments, Language::listing), chosen_chip(arguments).target());
-  write_file(*arguments.value("output"), arguments.has("raw") ? isa::raw_code(program) : isa::save_binary(program));
+  output->commit(arguments.has("raw") ? isa::raw_code(program) : isa::save_binary(program));
   return done;
 }
 

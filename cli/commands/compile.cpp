@@ -2,7 +2,6 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "isa/binary.hpp"
-#include "support/files.hpp"
 #include "support/json.hpp"
 
 namespace vliw5::cli {
@@ -10,15 +9,16 @@ namespace {
 
 ExitStatus compile(const Arguments& arguments) {
   if (arguments.has("json") && arguments.has("dump")) throw InputError("choose one of --json and --dump");
+  std::optional<OutputFile> output = chosen_output(arguments);
   const Source source =
       chosen_source(arguments, names_opencl_c(arguments.operands[0]) ? Language::opencl : Language::il);
   const Compilation compiled = compile(source, chosen_chip(arguments).target(), arguments.value("dump").value_or(""));
-  if (arguments.has("output")) write_file(*arguments.value("output"), isa::save_binary(compiled.program));
+  if (output) output->commit(isa::save_binary(compiled.program));
   if (arguments.has("json"))
     print(to_json(compiled.figures));
   else if (arguments.has("dump"))
     print(compiled.dump);
-  else if (!arguments.has("output"))
+  else if (!output)
     print(assembler::disassemble(compiled.program));
   return done;
 }

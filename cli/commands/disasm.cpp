@@ -1,16 +1,16 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
-#include "support/files.hpp"
 
 namespace vliw5::cli {
 namespace {
 
 ExitStatus disassemble(const Arguments& arguments) {
+  std::optional<OutputFile> output = chosen_output(arguments);
   const isa::Generation generation = chosen_chip(arguments).isa.generation;
   const std::string listing =
       vliw5::disassemble(chosen_source(arguments), arguments.has("raw") ? std::optional(generation) : std::nullopt);
-  if (arguments.has("output"))
-    write_file(*arguments.value("output"), listing);
+  if (output)
+    output->commit(listing);
   else
     print(listing);
   return done;

@@ -19,8 +19,15 @@ Options view_options() {
 }
 
 analysis::ViewRequest chosen_views(const Arguments& arguments) {
-  return {arguments.value("report"),    arguments.value("trace"),        arguments.value("vcd"),
-          arguments.value("mem-trace"), arguments.value("trace-cycles"), arguments.value("trace-simds")};
+  const auto file = [&](const std::string& option) {
+    return arguments.parsed(option, [&](const std::string& path) { return output_path(arguments, path); });
+  };
+  return {file("report"),
+          file("trace"),
+          file("vcd"),
+          file("mem-trace"),
+          arguments.value("trace-cycles"),
+          arguments.value("trace-simds")};
 }
 
 // What further runs add to the report.

@@ -7,6 +7,7 @@
 #include "frontend_il/backend/backend.hpp"
 #include "frontend_il/ir/words.hpp"
 #include "isa/check.hpp"
+#include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::il::backend {
@@ -17,7 +18,6 @@ using isa::CfOp;
 using isa::FetchFormat;
 
 constexpr int sub_entries = 4;  // Of a stack entry. An if takes one, and a loop a whole entry.
-constexpr uint8_t type_indexed = 1, type_read_or_acknowledged = 2;
 
 bool awaits_acknowledgement(uint16_t of) { return of == space::global || of == space::scratch || of >= space::uav; }
 
@@ -224,19 +224,19 @@ class Emitter {
     }
     out.comp_mask = mask_of(selects);
     out.index_gpr = gather(instruction, index_source, selects, isa::select_none);
-    out.type = (mask_of(selects) ? type_indexed : 0) |
-               (!instruction.writes || acknowledged_[position_] ? type_read_or_acknowledged : 0);
+    out.type = (mask_of(selects) ? isa::memory_indexed : 0) |
+               (!instruction.writes || acknowledged_[position_] ? isa::memory_read_or_ack : 0);
     unacknowledged_ |= acknowledged_[position_];
   }
 
   void open(CfOp op, bool is_loop) {
     open_.push_back({.start = here(), .outer_depth = depth_, .is_loop = is_loop, .unacknowledged = unacknowledged_});
     add(op);
-    depth_ = is_loop ? (depth_ + 2 * sub_entries - 1) / sub_entries * sub_entries : depth_ + 1;
+    depth_ = is_loop ? round_up(depth_, sub_entries) + sub_entries : depth_ + 1;
     // As the open-source drivers found, the hardware needs more than the manual says once anything is pushed.
     const bool pushed = std::any_of(open_.begin(), open_.end(), [](const Open& block) { return !block.is_loop; });
     const int margin = !pushed ? 0 : target_.generation == isa::Generation::evergreen ? 1 : 2;
-    stack_entries_ = std::max(stack_entries_, (depth_ + margin + sub_entries - 1) / sub_entries);
+    stack_entries_ = std::max(stack_entries_, divide_up(depth_ + margin, sub_entries));
     if (stack_entries_ > target_.stack_entries)
       throw Refusal{line_, fmt::format("control flow nests too deep for the {} stack entries of {}",
                                        target_.stack_entries, target_.name)};

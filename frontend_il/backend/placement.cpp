@@ -21,6 +21,15 @@ bool can_all_differ(std::span<const ChannelMask> masks, unsigned taken = 0) {
   return false;
 }
 
+// Whether a fetch or export can take this source from its swizzle, as 0 or 1.0.
+bool is_swizzle_constant(const Function& function, const Instruction& instruction, Operand source) {
+  if (source != real(0) && source != real(1)) return false;
+  const Transfer& transfer = function.transfers[instruction.transfer];
+  if (instruction.kind == Kind::transfer) return info(transfer.cf).format == isa::CfFormat::swizzled_export;
+  const FetchFormat format = info(transfer.fetch.op).format;
+  return format != FetchFormat::vertex && format != FetchFormat::memory;
+}
+
 // One component of a register that an instruction reads or writes whole.
 struct Demand {
   Operand operand;
@@ -343,14 +352,6 @@ std::vector<ChannelMask> definition_channels(const Function& function) {
       if (result != no_value && instruction.kind == Kind::alu) channels[result] &= result_channels(instruction.op, i);
     }
   return channels;
-}
-
-bool is_swizzle_constant(const Function& function, const Instruction& instruction, Operand source) {
-  if (source != real(0) && source != real(1)) return false;
-  const Transfer& transfer = function.transfers[instruction.transfer];
-  if (instruction.kind == Kind::transfer) return info(transfer.cf).format == isa::CfFormat::swizzled_export;
-  const FetchFormat format = info(transfer.fetch.op).format;
-  return format != FetchFormat::vertex && format != FetchFormat::memory;
 }
 
 Placement place(Function& function, bool spread_reads) { return Placer(function).run(spread_reads); }

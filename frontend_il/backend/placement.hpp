@@ -33,9 +33,6 @@ struct Placement {
 // For each value, the channels that all its definitions can write.
 std::vector<ir::ChannelMask> definition_channels(const ir::Function& function);
 
-// Whether a fetch or export can take this source from its swizzle, as 0 or 1.0.
-bool is_swizzle_constant(const ir::Function& function, const ir::Instruction& instruction, ir::Operand source);
-
 // Forms packs, and narrows channels so that every instruction can run. Adds a copy wherever two demands conflict.
 // With `spread_reads`, the values that a block reads again and again are dealt out over the channels, hints aside.
 Placement place(ir::Function& function, bool spread_reads);

@@ -108,7 +108,7 @@ void forward_results(std::vector<Instruction>& code, const Placement& placement)
 }  // namespace
 
 Cost schedule(Function& function, Placement& placement, const isa::Target& target, Packing packing, int registers) {
-  if (target.lds == isa::LdsKind::banked && function.metadata.lds_bytes > 0) {
+  if (target.lds == isa::LdsKind::banked && function.metadata.stage == isa::Stage::compute) {
     if (packing == Packing::full) pair_lds_reads(function.code);
     add_pops(function.code);
   }

@@ -2,6 +2,11 @@
 
 namespace vliw5::il::ir {
 
+// False just after a break or continue that every lane takes.
+static bool falls_into(const std::vector<Instruction>& code, size_t position) {
+  return position == 0 || !code[position - 1].always_jumps();
+}
+
 Flow::Flow(const std::vector<Instruction>& code) {
   std::vector<size_t> open, loops;
   std::vector<uint32_t> block_of(code.size());  // Of control instructions.

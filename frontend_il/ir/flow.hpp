@@ -39,11 +39,6 @@ struct Flow {
   std::vector<Join> joins;
 };
 
-// False just after a break or continue that every lane takes.
-inline bool falls_into(const std::vector<Instruction>& code, size_t position) {
-  return position == 0 || !code[position - 1].always_jumps();
-}
-
 // Removes each result of a join that is no_value, and the arguments that go with it.
 void drop_unwanted_columns(std::vector<Instruction>& code, const Flow& flow);
 

@@ -16,7 +16,7 @@ namespace vliw5::il::ir {
 using Value = uint32_t;
 constexpr Value no_value = UINT32_MAX;
 constexpr uint32_t sign_bit = 0x80000000, all_ones = 0xFFFFFFFF;
-constexpr uint32_t constants_per_buffer = 4096;
+using isa::constants_per_buffer;
 
 struct Operand {
   enum class Kind : uint8_t {

@@ -37,11 +37,11 @@ class Context {
   const isa::Target& target;
   ir::Function function;
   ir::Builder build{function, function.code, target};
-  uint32_t scope = 0;  // Each macro call has temporaries of its own.
+  uint32_t scope = 0;    // Each macro call has temporaries of its own.
+  size_t divisions = 0;  // Of integers, so far.
 
   // What the whole program does, found beforehand.
   std::set<uint32_t> written_uavs;
-
   bool uses_global = false, uses_append_counters = false;
   void survey_array(const Operand& array);
 

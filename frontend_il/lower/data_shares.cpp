@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "frontend_il/lower/context.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::il {
 namespace {
@@ -12,8 +13,6 @@ using isa::FetchOp;
 
 constexpr uint32_t entry_bytes = 16, owned_banks = 4, max_owned_dwords = 64, gds_bytes = 65536;
 constexpr uint32_t append_counters = 16;
-
-constexpr uint32_t round_up(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit * unit; }
 
 uint32_t total_bytes(const std::map<uint32_t, Buffer>& parts) {
   uint32_t total = 0;

@@ -157,11 +157,15 @@ Vector across_channels(Builder& build, Opcode op, const Sources& sources) {
 Pair negate_64(Builder& build, Pair a) { return subtract_64(build, {literal(0), literal(0)}, a); }
 
 bool lower_integer(Context& context, const Instruction& instruction, const Sources& sources) {
+  using enum Opcode;
   if (instruction.results.empty()) return false;
-  const Vector result = across_channels(context.build, instruction.op, sources);
+  const Opcode op = instruction.op;
+  const Vector result = across_channels(context.build, op, sources);
   if (!result[0].exists())
-    return lower_by_channel(context, instruction, sources,
-                            [&](const Vector& v) { return by_channel(context.build, instruction.op, v); });
+    return lower_by_channel(context, instruction, sources, [&](const Vector& v) {
+      context.divisions += op == udiv || op == umod || op == idiv || op == imod;
+      return by_channel(context.build, op, v);
+    });
   context.write_result(instruction, result);
   return true;
 }

@@ -18,7 +18,8 @@ using Code = std::span<const Instruction>;
 
 constexpr int max_call_depth = 32;  // A deeper call is skipped (IL 7.4, CALL).
 constexpr int max_depth = 256;
-constexpr size_t max_inlined_instructions = 400'000, max_operations = 1'500'000;
+constexpr size_t max_operations = 1'500'000;
+constexpr size_t operations_of_a_division = 16;  // Once the expand pass has run.
 
 bool is_label(const Instruction& instruction) {
   return instruction.op == Opcode::case_ || instruction.op == Opcode::default_;
@@ -107,12 +108,14 @@ class Lowering {
     }
   }
 
+  size_t operations() const { return context_.function.code.size() + context_.divisions * operations_of_a_division; }
+
   void block(Code code) {
     for (const Instruction& instruction : code) {
-      if (++inlined_ > max_inlined_instructions || context_.function.code.size() > max_operations)
+      if (++inlined_ > max_instructions || operations() > max_operations)
         module_.fail(instruction.place,
                      fmt::format("with calls inlined, the program passes the limit of {} instructions or {} operations",
-                                 max_inlined_instructions, max_operations));
+                                 max_instructions, max_operations));
       if (++depth_ > max_depth)
         module_.fail(instruction.place, fmt::format("blocks, calls and macros nest more than {} deep", max_depth));
       build_.line = instruction.place.line;

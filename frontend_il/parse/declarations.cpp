@@ -5,14 +5,16 @@
 #include <bit>
 
 #include "frontend_il/parse/operands.hpp"
+#include "isa/target.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::il {
 namespace {
 
-constexpr uint32_t max_vectors = 4096, max_constant_buffer = 14, max_group_threads = 1024;
+constexpr uint32_t max_vectors = 4096, max_constant_buffer = 14;
 constexpr uint32_t max_share_bytes = 65536;
 
+using isa::max_group_threads;
 using Layout = Buffer::Layout;
 
 struct Context {

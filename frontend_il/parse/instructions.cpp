@@ -171,6 +171,7 @@ bool parse_result_modifier(Scanner& in, Instruction& instruction) {
 }
 
 [[noreturn]] void fail_unknown_name(Scanner& in, Place place, std::string_view word) {
+  word = word.substr(0, 64);
   for (const std::string_view prefix : graphics_only)
     if (word.starts_with(prefix))
       in.fail(place, fmt::format("'{}' is not supported in a pixel or compute kernel", word));
@@ -181,7 +182,7 @@ bool parse_result_modifier(Scanner& in, Instruction& instruction) {
     for (const OptionName& known : option_names)
       if (spelling.options & known.option) names.push_back(spelling.name + std::string(known.name));
   }
-  in.fail(place, fmt::format("unknown instruction '{}'{}", word, suggestion(word.substr(0, 64), names)));
+  in.fail(place, fmt::format("unknown instruction '{}'{}", word, suggestion(word, names)));
 }
 
 void parse_option(Scanner& in, Instruction& instruction, std::string_view word) {
@@ -215,8 +216,11 @@ void require_options(Scanner& in, const Instruction& instruction) {
 void parse_operand_list(Scanner& in, std::vector<Operand>& list, Operand (*parse_one)(Scanner&)) {
   in.expect('(');
   if (in.accept(')')) return;
-  do list.push_back(parse_one(in));
-  while (in.accept(','));
+  do {
+    if (list.size() == max_macro_arguments)
+      in.fail(in.place(), fmt::format("a macro has at most {} inputs, and as many outputs", max_macro_arguments));
+    list.push_back(parse_one(in));
+  } while (in.accept(','));
   in.expect(')');
 }
 

@@ -50,7 +50,7 @@ constexpr RegisterName register_names[] = {
 const RegisterName& parse_name(Scanner& in) {
   in.skip_blanks();
   const Place start = in.place();
-  const std::string_view name = in.letters();
+  const std::string_view name = in.letters().substr(0, 64);
   if (name.empty()) in.expected("a register");
   for (const RegisterName& known : register_names)
     if (known.name.size() == name.size() && to_lower(known.name) == name) return known;

@@ -13,7 +13,6 @@ using namespace ir;
 using enum isa::AluOp;
 
 constexpr int max_rounds = 4;
-constexpr uint32_t max_group_threads = 1024;
 
 // One forward sweep. It runs before the fuse pass, so each branch still compares one integer with zero.
 class Folder {
@@ -72,7 +71,8 @@ class Folder {
     const isa::Metadata& metadata = function_.metadata;
     for (size_t axis = 0; axis < 3 && metadata.stage == isa::Stage::compute; ++axis)
       if (input.results[axis] != no_value)
-        facts_.learn_limit(input.results[axis], (metadata.group ? (*metadata.group)[axis] : max_group_threads) - 1);
+        facts_.learn_limit(input.results[axis],
+                           (metadata.group ? (*metadata.group)[axis] : isa::max_group_threads) - 1);
   }
 
   bool read_through_kcache(const Instruction& fetch) {

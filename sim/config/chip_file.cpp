@@ -15,26 +15,30 @@ namespace {
 
 constexpr int64_t format_version = 1;
 
-// TOML wants UTF-8 even in comments; an editor may have saved them otherwise.
-std::string without_comment(const std::string& line) {
+// Each dot of a key makes a table, and the TOML library recurses through them without a limit.
+constexpr size_t max_file_bytes = size_t{1} << 20, max_dots_in_a_line = 64;
+
+// TOML wants UTF-8 even in comments, and true and false in lower case; a file may have been saved or typed otherwise.
+std::string normalised(const std::string& line, const Location& where) {
+  std::string code;
+  size_t dots = 0;
   char quote = 0;
-  for (size_t i = 0; i < line.size(); ++i) {
-    if (quote == '"' && line[i] == '\\') {
-      ++i;
-    } else if (quote != 0) {
-      if (line[i] == quote) quote = 0;
-    } else if (line[i] == '"' || line[i] == '\'') {
-      quote = line[i];
-    } else if (line[i] == '#') {
-      return line.substr(0, i);
-    }
+  for (size_t i = 0; i < line.size() && (quote != 0 || line[i] != '#'); ++i) {
+    const char c = line[i];
+    code += quote != 0 ? line.substr(i, 1) : to_lower({&c, 1});
+    if (quote == '"' && c == '\\')
+      code += line.substr(++i, 1);
+    else if (quote != 0 ? c == quote : c == '"' || c == '\'')
+      quote = quote != 0 ? '\0' : c;
+    else if (quote == 0 && c == '.' && ++dots > max_dots_in_a_line)
+      throw InputError(where, fmt::format("a line has at most {} dots", max_dots_in_a_line));
   }
-  return line;
+  return code;
 }
 
 class ChipFile {
  public:
-  ChipFile(std::string_view text, std::string file) : file_(std::move(file)), lines_(source_lines(text)) {}
+  ChipFile(std::string_view text, std::string file) : file_(std::move(file)), lines_(source_lines(text, file_)) {}
 
   Config read() {
     config_ = built_in_chip(default_chip);
@@ -42,11 +46,7 @@ class ChipFile {
     config_.name = name_.empty() ? config_.base : name_;
     // A printed chip file holds every key, so only those that were changed count as set.
     std::erase_if(settings_, [&](const Setting& s) { return s.value == s.parameter->get(config_) && !pinned(s); });
-    try {
-      return with_settings(config_, std::span<const Setting>(settings_));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", file_, error.what()));
-    }
+    return in_context(file_, [&] { return with_settings(config_, std::span<const Setting>(settings_)); });
   }
 
  private:
@@ -63,7 +63,8 @@ class ChipFile {
 
   toml::table parse() const {
     std::string text;
-    for (const std::string& line : lines_) text += without_comment(line) + '\n';
+    int number = 0;
+    for (const std::string& line : lines_) text += normalised(line, {file_, ++number}) + '\n';
     try {
       return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -152,7 +153,8 @@ std::string to_toml(const Config& config) {
 Config load_chip(std::string_view name_or_path) {
   const std::string path(name_or_path), lower = to_lower(path);
   if (lower.ends_with(".json")) return from_json(read_file(path), path);
-  if (lower.ends_with(".toml") || path.find('/') != std::string::npos) return from_toml(read_file(path), path);
+  if (lower.ends_with(".toml") || path.find('/') != std::string::npos)
+    return from_toml(read_file(path, max_file_bytes), path);
   return built_in_chip(path);
 }
 

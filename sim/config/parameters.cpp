@@ -7,7 +7,6 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <sstream>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -40,10 +39,10 @@ void from_value(T& field, const Parameter& row, const Value& value) {
   }
 }
 
-std::vector<std::string> words(const char* text) {
+std::vector<std::string> words(std::string_view text) {
   std::vector<std::string> result;
-  std::istringstream stream(text);
-  for (std::string word; stream >> word;) result.push_back(word);
+  for (const std::string_view word : split(text, " "))
+    if (!word.empty()) result.emplace_back(word);
   return result;
 }
 
@@ -76,16 +75,19 @@ constexpr Declaration declarations[] = {
 };
 // NOLINTEND(bugprone-macro-parentheses)
 
+bool allows_number(const Parameter& row, double number) {
+  if (std::isnan(number) || number < row.least || number > row.most) return false;
+  if (row.kind == Kind::real) return true;
+  return number == std::floor(number) &&
+         (row.kind != Kind::power_of_two || std::has_single_bit(static_cast<uint64_t>(number)));
+}
+
 std::optional<Value> parse_number(const Parameter& row, std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return {};
-  if (std::isnan(number) || number < row.least || number > row.most) return {};
-  if (row.kind == Kind::real) return number;
-  if (number != std::floor(number)) return {};
-  if (row.kind == Kind::power_of_two && !std::has_single_bit(static_cast<uint64_t>(number))) return {};
-  return static_cast<int64_t>(number);
+  if (error != std::errc{} || end != text.data() + text.size() || !allows_number(row, number)) return {};
+  return row.kind == Kind::real ? Value(number) : Value(static_cast<int64_t>(number));
 }
 
 }  // namespace
@@ -107,6 +109,12 @@ Value Parameter::parse(std::string_view text) const {
     return *number;
   }
   throw InputError(fmt::format("{} must be {}, not '{}'{}", key, legal_values(), text, suggestion(word, choices)));
+}
+
+// Every launch validates its chip, so a good number does not go through text.
+void Parameter::check(const Value& value) const {
+  const auto* integer = std::get_if<int64_t>(&value);
+  if (!integer || !allows_number(*this, static_cast<double>(*integer))) parse(to_text(value));
 }
 
 std::string Parameter::legal_values() const {

@@ -27,8 +27,9 @@ struct Parameter {
   void (*write)(Config&, const Parameter&, const Value&) = nullptr;
 
   Value get(const Config& config) const { return read(config, *this); }
-  // Throws InputError unless the text is a legal value.
+  // Both throw InputError unless it is a legal value.
   Value parse(std::string_view text) const;
+  void check(const Value& value) const;
   // "an integer from 1 to 128", "one of lru, fifo, random".
   std::string legal_values() const;
 };

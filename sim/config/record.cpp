@@ -1,6 +1,4 @@
 // The "config" object of a result.
-#include <fmt/format.h>
-
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
 #include "support/errors.hpp"
@@ -34,11 +32,7 @@ Config from_record(const Record& record) {
 Config from_json(std::string_view text, const std::string& file) {
   const Record record = parse_json(text, file).under("config");
   if (record.empty()) throw InputError(file + ": this is not a result, as it has no \"config\"");
-  try {
-    return from_record(record);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", file, error.what()));
-  }
+  return in_context(file, [&] { return from_record(record); });
 }
 
 }  // namespace vliw5::config

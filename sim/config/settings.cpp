@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "sim/config/chips.hpp"
 #include "support/errors.hpp"
+#include "support/text.hpp"
 
 namespace vliw5::config {
 namespace {
@@ -83,8 +83,8 @@ void validate_cache(std::string_view name, int kib, int parts, int ways, int lin
 Setting parse_setting(std::string_view text) {
   const size_t equals = text.find('=');
   if (equals == std::string_view::npos) throw InputError(fmt::format("a setting is KEY=VALUE, not '{}'", text));
-  const Parameter& row = parameter(boost::trim_copy(std::string(text.substr(0, equals))));
-  return {&row, row.parse(boost::trim_copy(std::string(text.substr(equals + 1))))};
+  const Parameter& row = parameter(trim(text.substr(0, equals)));
+  return {&row, row.parse(trim(text.substr(equals + 1)))};
 }
 
 Config with_settings(Config config, std::span<const Setting> settings) {
@@ -110,7 +110,7 @@ Config with_settings(const Config& config, const std::vector<std::string>& setti
 }
 
 void validate(const Config& config) {
-  for (const Parameter* row : parameters(config)) row->parse(to_text(row->get(config)));
+  for (const Parameter* row : parameters(config)) row->check(row->get(config));
   validate_issue_rules(config);
   require(config.isa.compute || config.lds.kib == 0, "an LDS (lds.kib) needs compute mode (isa.compute)");
   require(config.isa.compute || config.isa.generation == isa::Generation::r600,

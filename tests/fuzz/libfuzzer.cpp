@@ -103,8 +103,7 @@ class Editor {
 
 void write_seeds(std::span<char*> paths, const std::string& folder) {
   for (const char* path : paths)
-    for (const std::string& seed : chosen->seeds(path))
-      write_file(folder + "/" + content_hash(std::as_bytes(std::span(seed))), seed);
+    for (const std::string& seed : chosen->seeds(path)) write_file(folder + "/" + content_hash(seed), seed);
 }
 
 }  // namespace

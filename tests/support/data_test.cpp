@@ -115,7 +115,7 @@ TEST(Arrays, ViewsShareTheirBytes) {
   EXPECT_REFUSED(words.viewed_as(DType::uint32, {5}), "do not make (5,) uint32");
 }
 
-TEST(Hash, IsXxh128) { EXPECT_EQ(content_hash({}), "99aa06d3014798d86001c324468d497f"); }
+TEST(Hash, IsXxh128) { EXPECT_EQ(content_hash(""), "99aa06d3014798d86001c324468d497f"); }
 
 TEST(Records, NestAtDotsAndComeBack) {
   Record record;
