@@ -1,7 +1,7 @@
 """Runs the points of a sweep on a Dask cluster.
 
 Outcomes come back as events, through the scheduler. A task's result would have to be fetched from its worker, and a
-fetch from one that has just died can wait without end.
+fetch from one that has just died stalls the sweep.
 """
 
 from __future__ import annotations

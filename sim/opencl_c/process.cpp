@@ -1,14 +1,13 @@
 #include "sim/opencl_c/process.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
@@ -46,13 +45,13 @@ void fill(const Descriptor& file, std::string_view bytes) {
     done += checked(pwrite(file.number(), &bytes[done], bytes.size() - done, static_cast<off_t>(done)));
 }
 
-std::string contents(const Descriptor& file) {
-  std::string bytes(checked(lseek(file.number(), 0, SEEK_END)), 0);
+std::string contents(const Descriptor& file, size_t most_bytes = SIZE_MAX) {
+  std::string bytes(std::min<size_t>(checked(lseek(file.number(), 0, SEEK_END)), most_bytes), 0);
   bytes.resize(checked(pread(file.number(), bytes.data(), bytes.size(), 0)));
   return bytes;
 }
 
-pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& streams) {
+pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& streams, std::chrono::seconds limit) {
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
@@ -64,23 +63,11 @@ pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& s
   const int error = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw InputError(fmt::format("cannot run {}: {}", command[0], std::strerror(error)));
-  prlimit(child, RLIMIT_AS, &memory_limit, nullptr);  // It fails only if a lower limit is in force.
+  // These fail only if a lower limit is in force. At the hard limit of time, the signal is SIGKILL.
+  const rlimit time_limit{static_cast<rlim_t>(limit.count()), static_cast<rlim_t>(limit.count())};
+  prlimit(child, RLIMIT_CPU, &time_limit, nullptr);
+  prlimit(child, RLIMIT_AS, &memory_limit, nullptr);
   return child;
-}
-
-// Returns whether the writer closed the pipe in time.
-bool drain(const Descriptor& pipe, std::string& text, std::chrono::seconds limit) {
-  using namespace std::chrono;
-  const auto deadline = steady_clock::now() + limit;
-  for (milliseconds left = limit; left.count() > 0; left = ceil<milliseconds>(deadline - steady_clock::now())) {
-    pollfd watched{pipe.number(), POLLIN};
-    if (poll(&watched, 1, static_cast<int>(left.count())) <= 0) continue;
-    std::array<char, 4096> piece;
-    const ssize_t size = read(pipe.number(), piece.data(), piece.size());
-    if (size == 0) return true;
-    if (size > 0 && text.size() < max_message_bytes) text.append(piece.data(), size);
-  }
-  return false;
 }
 
 }  // namespace
@@ -95,21 +82,16 @@ std::string find_program(const std::string& name) {
 }
 
 Finished run_program(const std::vector<std::string>& command, std::string_view input, std::chrono::seconds limit) {
-  const Descriptor in(memfd_create("input", MFD_CLOEXEC)), out(memfd_create("output", MFD_CLOEXEC));
+  const Descriptor in(memfd_create("input", MFD_CLOEXEC)), out(memfd_create("output", MFD_CLOEXEC)),
+      messages(memfd_create("messages", MFD_CLOEXEC));
   fill(in, input);
-  std::array<int, 2> ends{};
-  checked(pipe2(ends.data(), O_CLOEXEC));
-  const Descriptor messages(ends[0]);
-  const pid_t child = spawn(command, {in.number(), out.number(), Descriptor(ends[1]).number()});
-
-  Finished finished;
-  finished.timed_out = !drain(messages, finished.messages, limit);
-  if (finished.timed_out) kill(child, SIGKILL);
+  const pid_t child = spawn(command, {in.number(), out.number(), messages.number()}, limit);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  finished.output = contents(out);
-  if (finished.timed_out)
-    finished.failure = fmt::format("stopped after {} s", limit.count());
+
+  Finished finished{contents(out), contents(messages, max_message_bytes)};
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+    finished.failure = fmt::format("killed, perhaps at its limit of {} s", limit.count());
   else if (WIFSIGNALED(status))
     finished.failure = strsignal(WTERMSIG(status));
   else if (WEXITSTATUS(status) != 0)

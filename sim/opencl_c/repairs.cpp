@@ -5,25 +5,25 @@
 #include <algorithm>
 #include <span>
 
-#include "isa/words.hpp"
-#include "support/text.hpp"
+#include "isa/check.hpp"
+#include "sim/opencl_c/ir_text.hpp"
 
 namespace vliw5::opencl_c {
 namespace {
 
-// Empty if the line is not a 32-bit atomic on global memory.
-std::string_view atomic_pointer(std::string_view line) {
-  constexpr std::string_view type = " ptr addrspace(1) ";
-  const std::string_view operation = line.substr(line.starts_with("  %") ? line.find(' ', 2) : 0);
-  if (!operation.starts_with(" = atomicrmw ") && !operation.starts_with(" = cmpxchg ")) return {};
-  const size_t start = line.find(type), end = line.find(", i32 ");
-  return start < end && end != line.npos ? line.substr(0, end).substr(start + type.size()) : std::string_view();
-}
+struct BitRange {
+  int class_bit;  // Of llvm.is.fpclass.
+  uint32_t first, last;
+};
 
-bool stores_private(std::string_view line) {
-  const bool stores = line.starts_with("  store ") || line.find("call void @llvm.mem") != line.npos;
-  return stores && line.find("ptr addrspace(5) ") != line.npos;
-}
+constexpr BitRange float_classes[] = {
+    {0, 0x7F800001, 0x7FBFFFFF}, {0, 0xFF800001, 0xFFBFFFFF},  // Signalling NaNs.
+    {1, 0x7FC00000, 0x7FFFFFFF}, {1, 0xFFC00000, 0xFFFFFFFF},  // Quiet NaNs.
+    {2, 0xFF800000, 0xFF800000}, {9, 0x7F800000, 0x7F800000},  // Infinities.
+    {3, 0x80800000, 0xFF7FFFFF}, {8, 0x00800000, 0x7F7FFFFF},  // Normal numbers.
+    {4, 0x80000001, 0x807FFFFF}, {7, 0x00000001, 0x007FFFFF},  // Denormals.
+    {5, 0x80000000, 0x80000000}, {6, 0x00000000, 0x00000000},  // Zeros.
+};
 
 bool uses_channel(const isa::AluInstruction& alu, uint8_t channel) {
   return (alu.write && alu.dst_chan == channel) ||
@@ -42,63 +42,41 @@ bool shares_indexed_channel(const isa::Bundle& bundle) {
 
 }  // namespace
 
-std::string index_atomics_by_dword(std::string_view ir) {
-  std::string mended;
-  int count = 0;
-  for (const std::string_view line : split(ir, "\n")) {
-    const std::string_view pointer = atomic_pointer(line);
-    if (pointer.empty()) {
-      mended.append(line) += '\n';
-      continue;
+std::string expand_class_tests(std::string_view ir) {
+  return rewrite(ir, "class", [](const Instruction& call, std::string_view /*body*/, Replacement& out) {
+    const std::vector<std::string_view> arguments = items(after(call.operands, "@llvm.is.fpclass.f32("));
+    if (arguments.size() != 2) return;
+    const std::string_view number = arguments[0].substr(arguments[0].rfind(' '));
+    const std::string bits = out.value(fmt::format("bitcast float {} to i32", number));
+    std::string found = "false";
+    for (const auto& [class_bit, first, last] : float_classes) {
+      if (!(leading_number(after(arguments[1], " ")) >> class_bit & 1)) continue;
+      const std::string offset = out.value(fmt::format("sub i32 {}, {}", bits, first));
+      const std::string inside = out.value(fmt::format("icmp ule i32 {}, {}", offset, last - first));
+      found = out.value(fmt::format("or i1 {}, {}", inside, found));
     }
-    const size_t at = pointer.data() - line.data();
-    mended += fmt::format(
-        "  %atomic.byte.{0} = ptrtoint ptr addrspace(1) {1} to i32\n"
-        "  %atomic.dword.{0} = lshr i32 %atomic.byte.{0}, 2\n"
-        "  %atomic.index.{0} = inttoptr i32 %atomic.dword.{0} to ptr addrspace(1)\n"
-        "{2}%atomic.index.{0}{3}\n",
-        count++, pointer, line.substr(0, at), line.substr(at + pointer.size()));
-  }
-  mended.pop_back();
-  return mended;
-}
-
-void drop_atomic_results(isa::Program& kernel) {
-  using isa::RatOp;
-  isa::Code code = isa::decode(kernel);
-  for (size_t address = 0; address < code.cf.size(); ++address) {
-    isa::CfInstruction& cf = code.cf[address];
-    if (cf.op != isa::CfOp::MEM_RAT || !isa::returns_value(cf.out.rat_op)) continue;
-    // An exchange without a result is a raw store, of x alone.
-    if (cf.out.rat_op == RatOp::XCHG_RTN) cf.out.comp_mask = 1;
-    cf.out.rat_op = static_cast<RatOp>(static_cast<int>(cf.out.rat_op) - static_cast<int>(RatOp::NOP_RTN));
-    const isa::Words words = isa::pack(cf, {}, kernel.generation);
-    kernel.code[2 * address] = words[0];
-    kernel.code[2 * address + 1] = words[1];
-  }
-}
-
-std::string keep_padded_stores(std::string ir) {
-  if (ir.find("<3 x i8>") == ir.npos && ir.find("<3 x i16>") == ir.npos) return ir;
-  std::string kept;
-  for (const std::string_view line : split(ir, "\n")) {
-    const bool padded = line.starts_with("  store <4 x i8> ") || line.starts_with("  store <4 x i16> ");
-    kept += padded ? fmt::format("  store volatile {}\n", line.substr(line.find('<'))) : fmt::format("{}\n", line);
-  }
-  return kept;
-}
-
-bool may_miss_indexed_write(const isa::Program& kernel) {
-  return std::ranges::any_of(isa::decode(kernel).cf, [](const isa::CfInstruction& cf) {
-    return std::ranges::any_of(cf.bundles, shares_indexed_channel);
+    out.add(call.result, fmt::format("bitcast i1 {} to i1", found));
   });
 }
 
+bool may_miss_indexed_write(const isa::Code& code) {
+  return std::ranges::any_of(
+      code.cf, [](const isa::CfInstruction& cf) { return std::ranges::any_of(cf.bundles, shares_indexed_channel); });
+}
+
+void separate_read_ports(isa::Code& code, const isa::Target& target) {
+  for (isa::CfInstruction& cf : code.cf)
+    for (isa::Bundle& bundle : cf.bundles)
+      if (isa::check_bundle(bundle, target)) isa::fit_bundle(bundle, target);
+}
+
 std::string fence_private_stores(std::string_view ir) {
-  std::string fenced;
-  for (const std::string_view line : split(ir, "\n"))
-    fenced.append(line) += stores_private(line) ? "\n  call void asm sideeffect \"\", \"~{memory}\"()\n" : "\n";
-  return fenced;
+  return rewrite(ir, "fence", [](const Instruction& instruction, std::string_view /*body*/, Replacement& out) {
+    const bool stores = instruction.opcode == "store" || instruction.operands.starts_with("void @llvm.mem");
+    if (!stores || instruction.operands.find("ptr addrspace(5) ") == std::string_view::npos) return;
+    out.add(instruction.line);
+    out.add(R"(call void asm sideeffect "", "~{memory}"())");
+  });
 }
 
 }  // namespace vliw5::opencl_c

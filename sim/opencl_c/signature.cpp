@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "sim/opencl_c/ir_text.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -22,31 +23,6 @@ struct Layout {
 };
 
 uint64_t aligned(uint64_t offset, uint64_t alignment) { return (offset + alignment - 1) / alignment * alignment; }
-
-// The parts of a list that starts after its opening bracket, up to the bracket that closes it.
-std::vector<std::string_view> items(std::string_view text) {
-  std::vector<std::string_view> all;
-  size_t start = 0;
-  int depth = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.size() && depth >= 0; ++i) {
-    quoted ^= text[i] == '"';
-    if (quoted) continue;
-    depth += std::ranges::count("([{<", text[i]) - std::ranges::count(")]}>", text[i]);
-    if (depth > 0 || (depth == 0 && text[i] != ',')) continue;
-    if (const std::string_view item = trim(text.substr(start, i - start)); !item.empty()) all.push_back(item);
-    start = i + 1;
-  }
-  return all;
-}
-
-std::string_view after(std::string_view text, std::string_view mark) {
-  const size_t at = text.find(mark);
-  return at == text.npos ? "" : text.substr(at + mark.size());
-}
-
-std::string_view first_word(std::string_view text) { return text.substr(0, text.find_first_of(" ,*(]>")); }
-uint64_t leading_number(std::string_view text) { return std::strtoull(std::string(first_word(text)).c_str(), {}, 10); }
 
 // A name or a string, in which LLVM writes unusual bytes as \XX.
 std::string unquoted(std::string_view text) {

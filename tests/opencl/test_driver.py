@@ -128,6 +128,82 @@ def test_global_atomics_reach_their_own_words(queue):
     assert out.get().tolist() == [101, 101, 199, 40, 1, 50, 1]
 
 
+def test_global_atomics_return_the_old_value_to_their_own_thread(queue):
+    source = """constant int table[] = {5, -3, 8, 1};
+    kernel void k(global int* a, global int* old) {
+      const int i = get_global_id(0) + 24 * (get_global_id(1) + 30 * get_global_id(2)), v = table[i % 4];
+      global int *p = a + 12 * i, *q = old + 12 * i;
+      if (i % 7 == 0) return;
+      q[0] = atomic_add(p, get_local_id(0)), q[1] = atomic_sub(p + 1, v), q[2] = atomic_xchg(p + 2, v);
+      q[3] = atomic_min(p + 3, v), q[4] = atomic_max(p + 4, v), q[5] = atomic_min((global uint*)p + 5, v);
+      q[6] = atomic_max((global uint*)p + 6, v), q[7] = atomic_and(p + 7, v), q[8] = atomic_or(p + 8, v);
+      q[9] = atomic_xor(p + 9, v), q[10] = atomic_cmpxchg(p + 10, p[10] + i % 2, v), q[11] = atomic_dec(p + 11);
+    }"""
+    first = np.random.default_rng(1).integers(-99, 99, (24 * 30 * 8, 12), np.int32)
+    a, old = cla.to_device(queue, first), cla.to_device(queue, first * 0)
+    kernel(queue, source)(queue, (24, 30, 8), (6, 5, 4), a.data, old.data)
+    i, p = np.arange(len(first)), first.T
+    v, ran = np.int32([5, -3, 8, 1])[i % 4], i % 7 != 0
+    unsigned = [f(p[n].view(np.uint32), v.view(np.uint32)).view(np.int32) for f, n in [(np.fmin, 5), (np.fmax, 6)]]
+    wanted = [p[0] + i % 6, p[1] - v, v, np.fmin(p[3], v), np.fmax(p[4], v), *unsigned, p[7] & v, p[8] | v, p[9] ^ v]
+    wanted += [np.where(i % 2, p[10], v), p[11] - 1]
+    assert np.array_equal(a.get(), np.where(ran, wanted, p).T)
+    assert np.array_equal(old.get(), first * ran[:, None])
+
+
+@pytest.mark.parametrize("cautious", [False, True])
+def test_a_counter_compacts_and_a_loop_of_exchanges_adds_floats(queue, cautious):
+    source = """kernel void k(global uint* count, global int* kept, volatile global uint* sum) {
+      const int i = get_global_id(0);
+      if (i % 3 == 0 && (!CAUTIOUS || isnormal(as_float(i + 0x1000000)))) kept[atomic_inc(count)] = i;
+      uint seen = sum[i % 50], expected;
+      do seen = atomic_cmpxchg(sum + i % 50, expected = seen, as_uint(as_float(seen) + 0.5f));
+      while (seen != expected);
+    }"""
+    count, kept, total = (cla.to_device(queue, np.zeros(n, np.int32)) for n in (1, 1000, 50))
+    kernel(queue, source, f"-DCAUTIOUS={cautious:d}")(queue, (3000,), (100,), count.data, kept.data, total.data)
+    assert count.get()[0] == 1000
+    assert sorted(kept.get()) == list(range(0, 3000, 3))
+    assert (total.get().view(np.float32) == 30).all()
+
+
+@pytest.mark.parametrize("space", ["local", "private", "global"])
+def test_unaligned_vectors_and_packed_structs(queue, space):
+    source = """typedef struct __attribute__((packed)) { long a; float4 b; short c; } Packed;
+    kernel void k(global uchar* bytes, global uchar* out, int one) {
+      DECLARATION;
+      for (int i = 0; i < 48; ++i) a[i] = bytes[i];
+      const int at = one + get_global_id(0);
+      vstore16(vload16(0, a + at), 0, out), vstore3(vload3(0, a + at), 0, out + 16);
+      vstore16(vload16(0, (SPACE ushort*)a + at), 0, (global ushort*)(out + 22));
+      SPACE Packed* p = (SPACE Packed*)(a + at);
+      ((global long*)out)[7] = p->a, ((global float4*)out)[4] = p->b, ((global short*)out)[40] = p->c;
+      p->a = 0x0807060504030201 * one, p->b.y = one, vstore8((uchar8)one, 0, a + at + 30);
+      for (int i = 0; i < 48; ++i) out[84 + i] = a[i];
+    }"""
+    declaration = "global uchar* a = bytes" if space == "global" else "SPACE uchar a[48] __attribute__((aligned(4)))"
+    built = kernel(queue, source.replace("DECLARATION", declaration), f"-DSPACE={space}")
+    for at in (1, 2, 3):
+        a = np.arange(64, 112, dtype=np.uint8)
+        given, out = cla.to_device(queue, a), cla.to_device(queue, np.zeros(132, np.uint8))
+        built(queue, (1,), None, given.data, out.data, np.int32(1), global_offset=(at - 1,))
+        read = [a[at:][:16], a[at:][:3], [0] * 3, a[2 * at :][:32], [0] * 2, a[at:][:26], [0] * 2]
+        assert out.get()[:84].tolist() == np.concatenate(read).tolist()
+        a[at:][:8], a[at + 12 :][:4], a[at + 30 :][:8] = range(1, 9), np.float32([1]).view(np.uint8), 1
+        assert out.get()[84:].tolist() == a.tolist()
+
+
+def test_the_classes_of_floats(queue):
+    source = """kernel void k(global float* a, global int* out) {
+      const float x = a[get_global_id(0)];
+      out[get_global_id(0)] = isnormal(x) + 2 * isfinite(x) + 4 * isinf(x) + 8 * isnan(x) + 16 * (isinf(x) || isnan(x));
+    }"""
+    a = cla.to_device(queue, np.float32([0, -1e-40, 2.0**-126, -3.4e38, np.inf, -np.inf, np.nan]))
+    out = cla.empty(queue, 7, np.int32)
+    kernel(queue, source)(queue, (7,), None, a.data, out.data)
+    assert out.get().tolist() == [2, 2, 3, 3, 20, 20, 24]
+
+
 def test_vector_code_that_crashes_the_back_end_is_built_in_scalars(queue):
     source = """kernel void k(global uint2* a, uint n) {
       uint2 x = (uint2)(n, n + 1), y = (uint2)get_local_id(0);

@@ -10,7 +10,6 @@ from pathlib import Path
 
 # Failures that are traced to the compiler or the test; docs/opencl.md gives the causes.
 KNOWN = {
-    r"vload-u?(char|short)-private|vload-u?short-local|vload_half-float-(local|private)": "LLVM's unaligned loads",
     r"cl-api-set-kernel-arg": "it needs images",
     r"cl-custom-use-sub-buffer-in-kernel": "its sub-buffer is misaligned",
 }
