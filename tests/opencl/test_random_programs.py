@@ -14,6 +14,8 @@ import pytest
 
 import vliw5
 
+TRIALS = os.environ.get("VLIW5_TRIALS")
+SEEDS = range(*map(int, TRIALS.split(":"))) if TRIALS else [0, 1, 2, 3, 4, 5, 6, 7, 13, 34, 151]
 THREADS, ROW_BYTES, ARRAY_BYTES = 4, 512, 48
 SIZES = {"uchar": 1, "char": 1, "ushort": 2, "short": 2, "uint": 4, "ulong": 8}
 BLOCKS = [3, 7, 12, 21]
