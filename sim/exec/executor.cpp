@@ -5,11 +5,18 @@
 #include <algorithm>
 
 #include "sim/exec/control_flow.hpp"
+#include "sim/exec/independence.hpp"
 #include "sim/exec/launch.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::exec {
 namespace {
+
+// The totals that an independent step can move.
+using events::Work;
+constexpr std::array<uint64_t Work::*, Receipt{}.amounts.size()> on_receipt = {
+    &Work::alu_clauses, &Work::fetch_clauses, &Work::fetches,    &Work::passes,      &Work::active_slot_lanes,
+    &Work::flops_sp,    &Work::flops_dp,      &Work::bytes_read, &Work::out_of_range};
 
 // Atomics find their return slot at (engine x 256 + id) x 64, so ids past 255 skip those of the other engines.
 uint32_t hardware_id(const config::Config& config, uint32_t simd, uint32_t slot) {
@@ -135,7 +142,9 @@ bool step_alu_clause(Launch& launch, Wavefront& wavefront, const isa::CfInstruct
 }  // namespace
 
 Executor::Executor(const Kernel& kernel, const Bindings& bindings, const config::Config& config, Options options)
-    : launch_(std::make_unique<Launch>(kernel, bindings, config, std::move(options))) {}
+    : launch_(std::make_unique<Launch>(kernel, bindings, config, std::move(options))) {
+  mark_independent_steps(*launch_);
+}
 
 Executor::~Executor() = default;
 
@@ -143,7 +152,11 @@ const Demand& Executor::demand() const { return launch_->demand; }
 uint64_t Executor::group_count() const { return launch_->layout.group_count(); }
 std::span<Wavefront* const> Executor::wavefronts(const Group& group) { return group.members; }
 const Next& Executor::next(const Wavefront& wavefront) const { return wavefront.next; }
-std::string Executor::describe(const Wavefront& wavefront) const { return launch_->describe(wavefront); }
+const Next& Executor::instruction(uint32_t cf_address) const { return launch_->next[cf_address]; }
+
+std::string Executor::describe(const Wavefront& wavefront, uint32_t cf_address) const {
+  return launch_->layout.describe(wavefront) + " at " + launch_->kernel.place(cf_address);
+}
 
 std::span<const std::string> Executor::findings() const {
   return launch_->checker ? launch_->checker->findings() : std::span<const std::string>();
@@ -212,6 +225,33 @@ const Outcome& Executor::step(Wavefront& wavefront, events::Cycle now, int pipe)
   else
     go_to(launch, wavefront, target == no_jump ? address + 1 : target);
   return launch.outcome;
+}
+
+const Outcome& Executor::step_early(Wavefront& wavefront, Receipt& receipt) {
+  events::Work& work = launch_->work;
+  const uint32_t address = wavefront.next.cf_address, lanes = std::popcount(wavefront.running);
+  std::array<uint64_t, on_receipt.size()> before;
+#pragma GCC unroll 9
+  for (size_t i = 0; i < on_receipt.size(); ++i) before[i] = work.*on_receipt[i];
+  step(wavefront, 0);
+  receipt.cf_address = address;
+  receipt.lanes = lanes;
+  receipt.complete = true;
+#pragma GCC unroll 9
+  for (size_t i = 0; i < on_receipt.size(); ++i) receipt.amounts[i] = static_cast<int32_t>(work.*on_receipt[i] - before[i]);
+  return launch_->outcome;
+}
+
+void Executor::take_back(const Receipt& receipt) {
+  if (!receipt.complete) return;
+  const auto uncount = [&](events::CfWork& counts) {
+    --counts.executions;
+    counts.active_lanes -= receipt.lanes;
+  };
+  uncount(launch_->work.by_address[receipt.cf_address]);
+  const Clause& clause = launch_->lowered->clauses[receipt.cf_address];
+  if (clause.segments > 0 && receipt.lanes > 0) uncount(launch_->segment_runs[clause.first_segment]);
+  for (size_t i = 0; i < on_receipt.size(); ++i) launch_->work.*on_receipt[i] -= receipt.amounts[i];
 }
 
 events::Work Executor::work() const {

@@ -49,11 +49,15 @@ class Executor {
   static std::span<Wavefront* const> wavefronts(const Group& group);
 
   const Next& next(const Wavefront& wavefront) const;
+  const Next& instruction(uint32_t cf_address) const;  // As it is for a wavefront with active lanes.
   // `pipe` is 0 on the even half of the SIMD and 1 on the odd. Throws ProgramFault.
   const Outcome& step(Wavefront& wavefront, events::Cycle now, int pipe = 0);
+  // Runs an independent step before its time. If that time never comes, take_back() removes it from work().
+  const Outcome& step_early(Wavefront& wavefront, Receipt& receipt);
+  void take_back(const Receipt& receipt);
 
   // "wavefront 3 (pixels 8,0 to 15,7) at CF 04 ALU, k.il:12", for fault and hang reports.
-  std::string describe(const Wavefront& wavefront) const;
+  std::string describe(const Wavefront& wavefront, uint32_t cf_address) const;
   events::Work work() const;
   std::span<const std::string> findings() const;  // Of Options::check.
 

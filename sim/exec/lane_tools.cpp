@@ -67,7 +67,10 @@ Range confine(Lanes& values, LaneMask lanes) {
 
 // A NaN gives texel 0.
 HWY_INLINE I clamped(F position, const Axis& axis) {
-  const I whole = hn::ConvertTo(di, hn::IfThenElseZero(position > real(0), position));
+  const F bounded = hn::Min(hn::IfThenElseZero(position > real(0), position), real(0x1p30F));
+  // Highway's ConvertTo would spend four more instructions on overflow.
+  using Integers [[gnu::vector_size(sizeof(I))]] = int32_t;
+  const I whole{reinterpret_cast<decltype(I::raw)>(__builtin_convertvector(bounded.raw, Integers))};
   return hn::Min(whole, hn::Set(di, static_cast<int32_t>(axis.size - 1)));
 }
 
@@ -198,9 +201,24 @@ void scatter(std::byte* memory, const Lanes& offsets, const Lanes* const* in, La
   scatter_rows<16>(memory, offsets, rows.data(), lanes);
 }
 
+// Adding a power of two whose last place is the float16's makes the host round, and leaves the count of those places.
+void round_to_halves(Lanes& out, const Lanes& floats, uint32_t most_positive, uint32_t most_negative) {
+  const U least_normal = bits(113 << 23), too_large = bits(143 << 23), infinity = bits(255 << 23);
+  for (int lane = 0; lane < lane_count; lane += width) {
+    const U value = load<U>(floats, lane), sign = hn::And(value, bits(sign_bit)), size = hn::Xor(value, sign);
+    const U bounded = hn::Min(size, too_large), exponent = hn::And(hn::Max(bounded, least_normal), infinity);
+    const U power = hn::Or(exponent + bits(13 << 23), sign);
+    const U sum = hn::BitCast(du, hn::BitCast(df, power) + hn::BitCast(df, hn::Or(bounded, sign)));
+    const U rounded = sum - power + hn::ShiftRight<13>(exponent - least_normal);
+    const U finite = hn::Min(rounded, hn::IfThenElse(sign == bits(0), bits(most_positive), bits(most_negative)));
+    const U special = hn::IfThenElse(size == infinity, bits(0x7C00), bits(0x7E00));
+    store(hn::Or(hn::ShiftRight<16>(sign), hn::IfThenElse(size < infinity, finite, special)), out, lane);
+  }
+}
+
 const LaneTools* tools() {
   static constexpr LaneTools table{zero_lanes, copy,        blend,         offset,       scale,  confine, nearest_texel,
-                                   texel_pair, interpolate, texel_offsets, same_pattern, gather, scatter};
+                                   texel_pair, interpolate, texel_offsets, same_pattern, gather, scatter, round_to_halves};
   return &table;
 }
 

@@ -40,6 +40,8 @@ struct LaneTools {
   void (*gather)(Lanes* const* out, const std::byte* memory, const Lanes& offsets, int dwords);
   // Writes the channels that are not null. Of lanes with one offset, the highest wins.
   void (*scatter)(std::byte* memory, const Lanes& offsets, const Lanes* const* in, LaneMask lanes);
+  // By the host's rounding mode. The last two are the largest float16s that finite values of each sign give.
+  void (*round_to_halves)(Lanes& out, const Lanes& floats, uint32_t most_positive, uint32_t most_negative);
 };
 
 const LaneTools& lane_tools();

@@ -32,6 +32,8 @@ struct Next {
   bool barrier = true;                       // The CF word's bit: wait for all earlier instructions of this wavefront.
   uint32_t allowed_acks = 0;                 // wait_ack: how many may stay outstanding.
   std::span<const uint32_t> constant_lines;  // alu: device addresses of the 256-byte kcache lines that it locks.
+  // It uses nothing but the wavefront's own state and memory that the launch never writes, so its time cannot matter.
+  bool independent = false;
 };
 
 enum class AccessKind : uint8_t {
@@ -68,6 +70,13 @@ struct LdsUse {
   uint32_t cycles = 0;  // Of the banks: the busiest bank's accesses, summed over the two half-wavefronts.
   bool atomic = false;
   bool returns = false;  // It leaves a result in the queue.
+};
+
+// What a step added to the launch's Work.
+struct Receipt {
+  uint32_t cf_address = 0, lanes = 0;
+  bool complete = false;  // It did not fault.
+  std::array<int32_t, 9> amounts{};
 };
 
 // What a step did. The spans last until the next step of any wavefront.

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sim/config/config.hpp"
+#include "sim/timing/divisor.hpp"
 
 namespace vliw5::timing {
 
@@ -19,7 +20,7 @@ class AddressMap {
 
   int line_shift() const { return line_shift_; }
   uint64_t address(uint32_t line) const { return uint64_t{line} << line_shift_; }
-  uint32_t channel(uint32_t line) const { return (line >> run_shift_) % channels_; }
+  uint32_t channel(uint32_t line) const { return channels_.remainder(line >> run_shift_); }
   uint32_t bank(uint32_t line) const { return run_in_channel(line) & (banks_ - 1); }
   uint32_t row(uint32_t line) const { return run_in_channel(line) >> row_shift_; }
 
@@ -30,9 +31,10 @@ class AddressMap {
 
  private:
   static int log2(int value) { return std::countr_zero(static_cast<unsigned>(value)); }
-  uint32_t run_in_channel(uint32_t line) const { return (line >> run_shift_) / channels_; }
+  uint32_t run_in_channel(uint32_t line) const { return channels_.quotient(line >> run_shift_); }
 
-  uint32_t channels_, banks_;
+  Divisor channels_;
+  uint32_t banks_;
   int line_shift_, run_shift_, row_shift_;
 };
 

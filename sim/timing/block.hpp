@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -14,123 +12,96 @@ namespace vliw5::timing {
 
 using events::Cycle;
 
-constexpr Cycle never = std::numeric_limits<Cycle>::max();
+// A cycle and a rank within it share one word, so that one comparison puts both in order.
+using Turn = uint64_t;
+constexpr int rank_bits = 8;
+constexpr Cycle never = std::numeric_limits<Cycle>::max() >> rank_bits;
+constexpr Turn turn_of(Cycle cycle, size_t rank) { return cycle << rank_bits | rank; }
+constexpr Cycle cycle_of(Turn turn) { return turn >> rank_bits; }
 
-// Whatever wakes a block: its SystemC process, or a test's loop.
+class Stage;
+
+// A part of the chip. It sleeps until it has work, and talks to the others through inboxes.
+class Block {
+ public:
+  // `number` is -1 for the only one of its kind.
+  Block(Stage& stage, const char* kind, int number = -1);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  virtual ~Block() = default;
+
+  std::string name() const;
+  // What it holds and waits for, a line each; empty if idle.
+  virtual std::string state() const = 0;
+
+  void wake_at(Cycle cycle);
+
+ private:
+  friend class Stage;
+
+  // Does what is due, and returns the cycle of its next action. Nothing from another stage that has yet to be sent can
+  // arrive before `horizon`.
+  virtual Cycle advance(Cycle now, Cycle horizon) = 0;
+
+  Stage& stage_;
+  Cycle due_ = never;
+  const size_t rank_;
+  const char* kind_;
+  const int number_;
+};
+
+// Whatever wakes a stage.
 class Alarm {
  public:
   virtual ~Alarm() = default;
   virtual void set(Cycle cycle) = 0;  // Replaces a later setting.
 };
 
-// A part of the chip. It sleeps until it has work, and talks to the others through inboxes.
-class Block {
+// The blocks of one kind, such as all L2 slices. Waking a SystemC process costs more than most of what a block does, so
+// a stage wakes once for all of its blocks, and runs them by cycle and then in the order in which they were made.
+class Stage {
  public:
-  Block() = default;
-  Block(const Block&) = delete;
-  Block& operator=(const Block&) = delete;
-  virtual ~Block() = default;
+  // `lookahead` is the least latency of the links that lead to it.
+  explicit Stage(Cycle lookahead) : lookahead_(lookahead) {}
 
-  // What it holds and waits for, a line each; empty if idle.
-  virtual std::string state() const = 0;
-
+  const std::vector<Block*>& blocks() const { return blocks_; }
   void attach(Alarm* alarm) { alarm_ = alarm; }
-  Cycle due() const { return due_; }
+  void stop_running_ahead() { lookahead_ = 1; }
 
-  void wake_at(Cycle cycle) {
-    if (cycle >= due_) return;
-    due_ = cycle;
-    if (alarm_ != nullptr) alarm_->set(cycle);
-  }
+  Cycle due() const { return cycle_of(turns_[1]); }
+  Cycle now() const { return now_; }  // Of the block that ran last.
 
-  // Call at due().
-  void activate() {
-    const Cycle next = advance(due_);  // What it posts to itself meanwhile sets no alarm.
-    due_ = never;
-    wake_at(next);
-  }
+  // Call at due(). No block acts after `last_cycle`.
+  void activate(Cycle last_cycle);
 
  private:
-  // Does what is due, and returns the cycle of its next action.
-  virtual Cycle advance(Cycle now) = 0;
+  friend class Block;
 
+  size_t add(Block& block);
+
+  void book(size_t rank, Cycle cycle) {
+    Turn first = turn_of(cycle, rank);
+    for (size_t node = turns_.size() / 2 + rank; node > 1; node /= 2) {
+      turns_[node] = first;
+      first = std::min(first, turns_[node ^ 1]);
+    }
+    turns_[1] = first;
+    if (cycle < armed_) arm(cycle);
+  }
+
+  void arm(Cycle cycle);
+
+  Cycle lookahead_;
+  std::vector<Block*> blocks_;
+  std::vector<Turn> turns_{0, turn_of(never, 0)};  // A tournament: node n has the earlier of 2n and 2n + 1.
   Alarm* alarm_ = nullptr;
-  Cycle due_ = never;
+  Cycle armed_ = never, now_ = 0;
 };
 
-// Messages in order of arrival, then of source, then of posting. They come nearly sorted.
-template <class Message>
-class Inbox {
- public:
-  void read_by(Block& reader) { reader_ = &reader; }
-
-  void post(Cycle arrival, int source, const Message& message) {
-    const uint64_t order = arrival << source_bits | static_cast<uint64_t>(source);
-    size_t place = letters_.size();
-    letters_.emplace_back();
-    for (; place > head_ && letters_[place - 1].order > order; --place) letters_[place] = letters_[place - 1];
-    letters_[place] = {order, message};
-    if (place != head_) return;
-    next_ = arrival;
-    if (reader_ != nullptr) reader_->wake_at(arrival);
-  }
-
-  Cycle next() const { return next_; }  // The first message's arrival, or never.
-  size_t size() const { return letters_.size() - head_; }
-  const Message& front() const { return letters_[head_].message; }
-
-  Message take() {
-    const Message message = letters_[head_++].message;
-    if (head_ == letters_.size()) {
-      letters_.clear();
-      head_ = 0;
-      next_ = never;
-      return message;
-    }
-    if (head_ >= 64 && head_ >= size()) {
-      letters_.erase(letters_.begin(), letters_.begin() + static_cast<std::ptrdiff_t>(head_));
-      head_ = 0;
-    }
-    next_ = letters_[head_].order >> source_bits;
-    return message;
-  }
-
- private:
-  static constexpr int source_bits = 8;
-  struct Letter {
-    uint64_t order;
-    Message message;
-  };
-
-  std::vector<Letter> letters_;
-  size_t head_ = 0;
-  Cycle next_ = never;
-  Block* reader_ = nullptr;
-};
-
-// Time in 1/1024 of a cycle, for rates and DRAM timings that are not whole cycles.
-using Ticks = uint64_t;
-constexpr Ticks ticks_per_cycle = 1024;
-
-inline Ticks to_ticks(double cycles) { return static_cast<Ticks>(std::ceil(cycles * ticks_per_cycle)); }
-constexpr uint64_t divide_up(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
-
-// Serves one request at a time.
-class Port {
- public:
-  Cycle free() const { return free_ / ticks_per_cycle; }
-  Cycle busy_cycles() const { return divide_up(busy_, ticks_per_cycle); }
-
-  // Returns the cycle in which the service starts.
-  Cycle take(Cycle now, Ticks cost) {
-    const Ticks start = std::max(free_, now * ticks_per_cycle);
-    free_ = start + cost;
-    busy_ += cost;
-    return start / ticks_per_cycle;
-  }
-
- private:
-  Ticks free_ = 0, busy_ = 0;
-};
+inline void Block::wake_at(Cycle cycle) {
+  if (cycle >= due_) return;
+  due_ = cycle;
+  stage_.book(rank_, cycle);
+}
 
 }  // namespace vliw5::timing

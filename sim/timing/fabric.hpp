@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <vector>
 
@@ -7,8 +8,10 @@
 #include "sim/events/counters.hpp"
 #include "sim/events/observer.hpp"
 #include "sim/timing/address_map.hpp"
-#include "sim/timing/block.hpp"
+#include "sim/timing/core/lines.hpp"
+#include "sim/timing/inbox.hpp"
 #include "sim/timing/messages.hpp"
+#include "sim/timing/ticks.hpp"
 
 namespace vliw5::timing {
 
@@ -18,13 +21,22 @@ struct Link {
   explicit Link(int latency) : out(static_cast<Cycle>(latency / 2)), back(static_cast<Cycle>(latency) - out) {}
 };
 
-// What the blocks of one launch share: every inbox, the links' latencies, the counters and the observers.
+struct Stages {
+  static constexpr std::array names = {"shader", "texture", "l2", "exports", "writes", "gds", "dram"};
+  Stage shader, texture, l2, exports, writes, gds, dram;  // `shader` has the dispatcher and the SIMDs.
+
+  std::array<Stage*, names.size()> all() { return {&shader, &texture, &l2, &exports, &writes, &gds, &dram}; }
+};
+
+// What the blocks of one launch share: their stages and inboxes, the links' latencies, the counters and the observers.
 struct Fabric {
   explicit Fabric(const config::Config& chip, std::vector<events::Observer*> watchers = {});
 
   const config::Config& config;
   const AddressMap map;
   const Link l1_link, l2_link, dram_link, export_link, gds_link;
+  Stages stages;
+  Coalescer coalescer{config};
 
   Inbox<int> finished_groups;                     // The SIMD's number.
   std::vector<Inbox<Completion>> completions;     // For each SIMD.
@@ -42,9 +54,6 @@ struct Fabric {
   events::Counters counters;     // `cycles` is the latest action so far.
   Cycle last_cycle = never - 1;  // No block acts after it.
 
-  // A block woken at `now` may act on every cycle before this one, because what others have yet to send is at least
-  // `latency` away.
-  Cycle horizon(Cycle now, Cycle latency) const { return std::min(now + latency, last_cycle + 1); }
   void reach(Cycle cycle) { counters.cycles = std::max(counters.cycles, cycle); }
 
   int engine_of(int simd) const { return simd % config.simd.engines; }
@@ -52,7 +61,9 @@ struct Fabric {
 
   // `arrival` is when the result reaches the SIMD.
   void complete(Job* job, Cycle arrival, int source, bool acknowledgement = false) {
-    completions[job->step.simd].post(arrival + config.simd.clause_latency, source, {job, acknowledgement});
+    using Of = Completion::Of;
+    const Of of = acknowledgement ? Of::acknowledgement : job->data_share ? Of::data_share : job->reads ? Of::fetch : Of::write;
+    completions[job->step.simd].post(arrival + config.simd.clause_latency, source, {job, job->step.slot, of});
   }
   // `done` is when the transfer ends.
   void answer(const DramRequest& request, int channel, Cycle done) {
@@ -60,7 +71,7 @@ struct Fabric {
     inbox.post(done + dram_link.back, channel, {request.miss});
   }
 
-  bool observed() const { return !observers_.empty(); }
+  bool observed() const { return observed_; }
   bool strict_order() const { return strict_order_; }
   template <class Method, class Event>
   void notify(Method method, const Event& event) const {
@@ -74,14 +85,14 @@ struct Fabric {
     }
   }
 
-  Job* new_job(const events::StepEvent& step);
+  Job* new_job();
   void release(Job* job) {
     if (--job->holders == 0) spare_jobs_.push_back(job);
   }
 
  private:
   std::vector<events::Observer*> observers_;
-  bool strict_order_;
+  bool observed_, strict_order_;
   std::deque<Job> jobs_;
   std::vector<Job*> spare_jobs_;
 };
@@ -93,10 +104,11 @@ enum CompletionSource : int { from_lds, from_gds, from_export, from_vertex, from
 template <class Section>
 void count_request(Section& section, events::CacheOutcome outcome) {
   using enum events::CacheOutcome;
-  ++(outcome == hit     ? section.hits
-     : outcome == merge ? section.merges
-     : outcome == miss  ? section.misses
-                        : section.uncached);
+  // Sums, because the host cannot predict whether a line has arrived.
+  section.hits += outcome == hit ? 1 : 0;
+  section.merges += outcome == merge ? 1 : 0;
+  section.misses += outcome == miss ? 1 : 0;
+  section.uncached += outcome == uncached ? 1 : 0;
 }
 
 }  // namespace vliw5::timing

@@ -9,7 +9,7 @@
 
 namespace vliw5::timing {
 
-// The chip as a SystemC module, with a child module for each block. Time resolution must be 1 ps or finer.
+// The chip as a SystemC module, with a child module for each kind of block. Time resolution must be 1 ps or finer.
 class Gpu : public sc_core::sc_module {
  public:
   // If bound, it replaces the DRAM channels. It follows the TLM-2.0 base protocol, non-blocking, with one line in each

@@ -24,17 +24,10 @@ Launch::Launch(exec::Executor& executor, const config::Config& config, RunOption
       dispatcher_(fabric_, executor),
       caches_(take_caches(config, options_.warm)),
       memory_(fabric_, *caches_, own_dram),
-      blocks_(dispatcher_.blocks()),
+      stages_(fabric_.stages.all()),
+      active_(stages_.front()),
       reported_(std::chrono::steady_clock::now()) {
-  for (Block* block : memory_.blocks()) blocks_.push_back(block);
   check_limits(0);
-}
-
-std::vector<std::string> Launch::block_names(const config::Config& config) {
-  std::vector<std::string> names = {"dispatcher"};
-  for (int i = 0; i < config.simd.count; ++i) names.push_back("simd" + std::to_string(i));
-  for (std::string& name : MemorySystem::block_names(config)) names.push_back(std::move(name));
-  return names;
 }
 
 bool Launch::start() {
@@ -47,12 +40,12 @@ bool Launch::start() {
   return !failure_;
 }
 
-bool Launch::activate(Block& block) {
-  constexpr uint32_t between_clock_reads = 256;
+bool Launch::activate(Stage& stage) {
+  constexpr uint32_t between_clock_reads = 64;
   try {
-    if (block.due() > fabric_.last_cycle) check_limits(block.due());
-    now_ = block.due();
-    block.activate();
+    if (stage.due() > fabric_.last_cycle) check_limits(stage.due());
+    active_ = &stage;
+    stage.activate(fabric_.last_cycle);
     if (++activations_ % between_clock_reads == 0 && options_.control.progress) report_progress();
     return true;
   } catch (...) {
@@ -62,14 +55,14 @@ bool Launch::activate(Block& block) {
 }
 
 // The limit between groups moves on as they finish.
-void Launch::check_limits(Cycle now) {
+void Launch::check_limits(Cycle cycle) {
   const exec::RunControl& control = options_.control;
   const auto limit = [](Cycle cycles) { return cycles == 0 ? never / 2 : std::min(cycles, never / 2); };
   const Cycle total = limit(control.max_cycles);
   fabric_.last_cycle = std::min(total, dispatcher_.last_finish() + limit(control.max_cycles_between_groups));
-  if (now <= fabric_.last_cycle) return;
-  now_ = fabric_.last_cycle;
-  if (now_ == total) fail(fmt::format("the run passed its limit of {} cycles", total));
+  if (cycle <= fabric_.last_cycle) return;
+  active_ = nullptr;
+  if (fabric_.last_cycle == total) fail(fmt::format("the run passed its limit of {} cycles", total));
   fail(fmt::format("no wavefront or group has finished for {} cycles, so the kernel may be in an endless loop",
                    control.max_cycles_between_groups));
 }
@@ -82,7 +75,7 @@ void Launch::report_progress() {
 }
 
 void Launch::fail(const std::string& cause) const {
-  throw ProgramFault(fmt::format("{}. At cycle {}:\n{}", cause, now_, describe()));
+  throw ProgramFault(fmt::format("{}. At cycle {}:\n{}", cause, now(), describe()));
 }
 
 RunResult Launch::finish() {
@@ -93,7 +86,7 @@ RunResult Launch::finish() {
   }
   try {
     // Memory blocks run ahead of the SIMDs, whose time is the one that counts when a run is cut short.
-    if (failure_) fabric_.counters.cycles = now_;
+    if (failure_) fabric_.counters.cycles = now();
     memory_.close_counters();
     dispatcher_.close_counters();
     fabric_.notify(&events::Observer::launch_ended, fabric_.counters.cycles);
@@ -105,11 +98,12 @@ RunResult Launch::finish() {
 }
 
 std::string Launch::describe() const {
-  const std::vector<std::string> names = block_names(config_);
   std::string text;
-  for (size_t i = 0; i < blocks_.size(); ++i) {
-    const std::string state = blocks_[i]->state();
-    if (!state.empty()) text += fmt::format("{}{}: {}", text.empty() ? "" : "\n", names[i], state);
+  for (const Stage* stage : stages_) {
+    for (const Block* block : stage->blocks()) {
+      const std::string state = block->state();
+      if (!state.empty()) text += fmt::format("{}{}: {}", text.empty() ? "" : "\n", block->name(), state);
+    }
   }
   return text;
 }

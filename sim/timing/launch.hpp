@@ -17,23 +17,21 @@ class Launch : public events::Inspector {
   // Without `own_dram`, the caller adds a block for each channel.
   Launch(exec::Executor& executor, const config::Config& config, RunOptions options, bool own_dram = true);
 
-  // The dispatcher, the SIMDs, the memory system; DRAM channels last.
-  static std::vector<std::string> block_names(const config::Config& config);
-  std::vector<Block*>& blocks() { return blocks_; }
   Fabric& fabric() { return fabric_; }
 
   // Each returns false if the run has failed.
   bool start();
-  bool activate(Block& block);
+  bool activate(Stage& stage);
 
-  // Call after a failure, or when no block is due.
+  // Call after a failure, or when no stage is due.
   RunResult finish();
 
   std::string describe() const override;
   std::exception_ptr failure() const override { return failure_; }
 
  private:
-  void check_limits(Cycle now);
+  Cycle now() const { return active_ != nullptr ? active_->now() : fabric_.last_cycle; }
+  void check_limits(Cycle cycle);
   void report_progress();
   [[noreturn]] void fail(const std::string& cause) const;
 
@@ -43,8 +41,8 @@ class Launch : public events::Inspector {
   Dispatcher dispatcher_;
   WarmCaches caches_;
   MemorySystem memory_;
-  std::vector<Block*> blocks_;
-  Cycle now_ = 0;
+  const std::array<Stage*, Stages::names.size()> stages_;
+  const Stage* active_;  // The last to run; null once the run has passed its limit.
   uint32_t activations_ = 0;
   std::chrono::steady_clock::time_point reported_;
   std::exception_ptr failure_;

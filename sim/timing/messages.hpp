@@ -33,14 +33,16 @@ struct Job {
   bool data_share = false;    // LDS or GDS.
   bool acknowledged = false;  // A second Completion follows when the channels have taken every line.
   bool reads = false;         // A memory instruction that is complete only when the channels have answered.
-  uint32_t lines_out = 0;     // For the unit's own use.
+  uint32_t lines_out = 0;     // For an export unit's own use.
   int holders = 1;            // Its completions to come, and an export unit that has lines of it out.
 };
 
 // To a SIMD. Its arrival includes the clause switch that follows.
 struct Completion {
+  enum class Of : uint8_t { fetch, write, data_share, acknowledgement };
   Job* job;
-  bool acknowledgement;
+  int slot;
+  Of of;
 };
 
 // L1 to L2.
@@ -57,7 +59,7 @@ struct LineWrite {
   Job* job;
   uint32_t line;
   uint16_t bytes;
-  uint8_t lanes;
+  uint8_t lanes, engine;
   exec::AccessKind kind;
 };
 

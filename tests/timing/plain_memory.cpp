@@ -175,7 +175,7 @@ class PlainMemory {
 
   Cycle fetch_cycles(const Job& job, size_t from, size_t to) const {
     const bool vertex = job.step.kind == events::StepKind::vertex && c_.vertex.kib > 0;
-    const Cycle addresses = divide_up(64, vertex ? c_.vertex.addresses_per_cycle : c_.texture.addresses_per_cycle);
+    const Cycle addresses = divide_up<Cycle>(64, vertex ? c_.vertex.addresses_per_cycle : c_.texture.addresses_per_cycle);
     Cycle sum = 0;
     for (size_t i = from; i < to; ++i) {
       const uint64_t bytes = 64 * job.instructions[i].bytes_per_lane;
@@ -280,7 +280,7 @@ class PlainMemory {
     const Job::Instruction& instruction = task->job->instructions[task->instruction];
     const uint64_t bytes = 64 * (instruction.kind == AccessKind::pixel_write ? instruction.bytes_per_lane : 16);
     const Cycle done =
-        now_ + std::max(divide_up(64, c_.exports.pixels_per_cycle), divide_up(bytes, c_.exports.bytes_per_cycle));
+        now_ + std::max(divide_up<Cycle>(64, c_.exports.pixels_per_cycle), divide_up(bytes, c_.exports.bytes_per_cycle));
     for (; task->line < instruction.lines_end; ++task->line) {
       if (unit.lines_out == c_.exports.lines) return;
       ++unit.lines_out;
@@ -460,13 +460,11 @@ events::Counters run_on_plain_memory(exec::Executor& executor, const config::Con
   Fabric fabric(config);
   Dispatcher dispatcher(fabric, executor);
   PlainMemory memory(fabric);
-  const std::vector<Block*> blocks = dispatcher.blocks();
+  Stage& shader = fabric.stages.shader;
   dispatcher.start();
   constexpr Cycle hung = 1000000;
   for (Cycle now = 0; now < hung && (!dispatcher.done() || !memory.idle()); ++now) {
-    for (Block* block : blocks) {
-      if (block->due() == now) block->activate();
-    }
+    if (shader.due() == now) shader.activate(now);
     memory.tick(now);
   }
   dispatcher.close_counters();

@@ -222,6 +222,8 @@ void on_each_target(Check check) {
 
 TEST(Lines, OfABufferAreThoseThatActiveLanesTouch) {
   on_each_target([] {
+    const config::Config config = chip("hd5870");
+    Coalescer coalescer(config);
     std::mt19937_64 random(1);
     for (uint32_t trial = 0; trial < 200; ++trial) {
       const uint64_t more_lanes = random();
@@ -232,7 +234,7 @@ TEST(Lines, OfABufferAreThoseThatActiveLanesTouch) {
         if (access.lanes >> lane & 1) expected.insert({address / 64, (address + access.bytes_per_lane - 1) / 64});
       }
       std::vector<Line> lines;
-      append_buffer_lines(access, 6, lines);
+      coalescer.append(access, 6, lines);
       int lanes = 0;
       for (const Line& line : lines) {
         EXPECT_TRUE(found.insert(line.number).second);
@@ -244,10 +246,37 @@ TEST(Lines, OfABufferAreThoseThatActiveLanesTouch) {
   });
 }
 
+TEST(Lines, AreTheSameWhetherOrNotTheirPatternHasBeenSeen) {
+  const config::Config config = chip("hd5870");
+  Coalescer used(config);
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 3000; ++trial) {
+    exec::Access access{.lanes = ~uint64_t{0} << random() % 3, .bytes_per_lane = 4};
+    const uint32_t base = random() % 64 * 16, stride = 4 << random() % 6;
+    for (uint32_t lane = 0; lane < 64; ++lane) access.x[lane] = base + lane * stride;
+    if (trial % 2 == 0) access.x[random() % 64] += 4096;
+    std::vector<Line> remembered, fresh;
+    EXPECT_EQ(used.append(access, 6, remembered).counts, Coalescer(config).append(access, 6, fresh).counts);
+    ASSERT_EQ(remembered, fresh) << trial;
+  }
+}
+
+TEST(Divisor, IsExact) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 100000; ++trial) {
+    const uint32_t by = 1 + (random() >> (2 + random() % 30)), multiple = (random() >> 1) / by * by;
+    for (const uint32_t number : {multiple, multiple + by - 1}) {
+      ASSERT_EQ(Divisor(by).quotient(number), number / by);
+      ASSERT_EQ(Divisor(by).remainder(number), number % by);
+    }
+  }
+}
+
 TEST(Lines, OfATiledImageAreItsAlignedSquaresEachInAPlaceOfItsOwn) {
   const config::Config config = chip("hd5870");
   const exec::Image image{{}, 200, 136, 1, 1};
   on_each_target([&] {
+    Coalescer coalescer(config);
     std::set<uint32_t> seen;
     for (uint32_t tile = 0; tile < 25 * 17; ++tile) {
       exec::Access access{.lanes = ~uint64_t{0}, .bytes_per_lane = 4, .image = &image};
@@ -256,11 +285,11 @@ TEST(Lines, OfATiledImageAreItsAlignedSquaresEachInAPlaceOfItsOwn) {
         access.y[lane] = tile / 25 * 8 + lane / 8;
       }
       std::vector<Line> lines, footprints;
-      append_image_lines(access, config, 6, lines);
+      coalescer.append(access, 6, lines);
       ASSERT_EQ(lines.size(), 4);
       for (const Line& line : lines) EXPECT_TRUE(seen.insert(line.number).second);
       access.filtered = true;
-      append_image_lines(access, config, 6, footprints);
+      coalescer.append(access, 6, footprints);
       EXPECT_EQ(footprints.size(), (tile % 25 == 24 ? 2 : 3) * (tile / 25 == 16 ? 2 : 3));
     }
     EXPECT_LT(*seen.rbegin() * uint64_t{64}, Layout(image, config).bytes());

@@ -23,10 +23,15 @@ HWY_INLINE Doubles load_pair(const Lanes& low, const Lanes& high, int lane) {
   return {hn::BitCast(dd, hn::InterleaveLower(du, l, h)), hn::BitCast(dd, hn::InterleaveUpper(du, l, h))};
 }
 
+// Highway has no name for this shuffle, which is one instruction on every target.
+template <int word, size_t... lane>
+HWY_INLINE U words_of(Doubles value, std::index_sequence<lane...>) {
+  const F a = hn::BitCast(df, value.first), b = hn::BitCast(df, value.second);
+  return hn::BitCast(du, F{__builtin_shufflevector(a.raw, b.raw, lane / 4 * 4 + word + lane % 2 * 2 + lane % 4 / 2 * width...)});
+}
+
 HWY_INLINE std::array<U, 2> words_of(Doubles value) {
-  const U a = hn::BitCast(du, value.first), b = hn::BitCast(du, value.second);
-  const U even = hn::InterleaveLower(du, a, b), odd = hn::InterleaveUpper(du, a, b);
-  return {hn::InterleaveLower(du, even, odd), hn::InterleaveUpper(du, even, odd)};
+  return {words_of<0>(value, std::make_index_sequence<width>()), words_of<1>(value, std::make_index_sequence<width>())};
 }
 
 HWY_INLINE void store_pair(Doubles value, Lanes& low, Lanes& high, int lane) {

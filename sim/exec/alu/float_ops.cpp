@@ -83,13 +83,13 @@ constexpr Behaviour arithmetic(Plain, Legacy = {}) {
 
 using ScalarMuladd = uint32_t (*)(uint32_t, uint32_t, uint32_t, fp64::Mode);
 
-HWY_NOINLINE void muladd_by_definition(const MicroOp& op, Frame& frame, int first, ScalarMuladd muladd, bool legacy) {
+HWY_NOINLINE void muladd_by_definition(const MicroOp& op, const Frame& frame, Lanes& out, int first, ScalarMuladd muladd, bool legacy) {
   const fp64::Mode mode = mode_from_bits(op.immediate);
   const uint32_t zero_bits = mode.denormals_in ? ~sign_bit : fp64::binary32.infinity();
   for (int lane = first; lane < first + width; ++lane) {
     const uint32_t a = frame[op.in[0]][lane], b = frame[op.in[1]][lane], c = frame[op.in[2]][lane];
     const bool zero_product = legacy && (!(a & zero_bits) || !(b & zero_bits));
-    frame[op.out[0]][lane] = zero_product ? muladd(0, 0, c, mode) : muladd(a, b, c, mode);
+    out[lane] = zero_product ? muladd(0, 0, c, mode) : muladd(a, b, c, mode);
   }
 }
 
@@ -118,44 +118,49 @@ HWY_INLINE auto special(F sum) {
   return legacy ? hn::Or(nan, hn::BitCast(di, sum) == hn::BitCast(di, bits(sign_bit))) : nan;
 }
 
-// While the addend and the sum are both at least half the product, neither has a bit as low as the cut, and the sticky
-// bit makes the result that of a fused multiply-add. That is most of a long sum. Gives the first lane not done.
+// The cut is 26 places below the product of the factors' leading bits. While the addend and the sum are both more than
+// half of that, neither has a bit so low, and the sticky bit makes the result that of a fused multiply-add. That is most
+// of a long sum. Gives a bit for each vector of `sums` that is not right; which those are is too random for branches.
 template <bool legacy>
-HWY_INLINE int accumulate([[maybe_unused]] const Lanes& a, [[maybe_unused]] const Lanes& b,
-                          [[maybe_unused]] const Lanes& c, [[maybe_unused]] Lanes& out) {
-  int lane = 0;
-#if HWY_NATIVE_FMA
-  for (; lane < lane_count; lane += width) {
+HWY_INLINE uint32_t accumulate(const Lanes& a, const Lanes& b, const Lanes& c, Lanes& sums) {
+  const F exponent = hn::BitCast(df, bits(fp64::binary32.infinity()));
+  uint32_t wrong = 0;
+  HWY_UNROLL(8)
+  for (int lane = 0; lane < lane_count; lane += width) {
     const F x = load<F>(a, lane), y = load<F>(b, lane), addend = load<F>(c, lane), sum = hn::MulAdd(x, y, addend);
-    const auto small = size_of(x * y) - hn::Set(di, 1 << 23) > hn::Min(size_of(sum), addend_size(addend));
-    if (!hn::AllFalse(di, hn::Or(small, special<legacy>(sum)))) break;
-    store(sum, out, lane);
+    const I limit = hn::BitCast(di, hn::And(x, exponent) * hn::And(y, exponent)) - hn::Set(di, (1 << 23) - 1);
+    const auto small = limit > hn::Min(size_of(sum), addend_size(addend));
+    store(sum, sums, lane);
+    wrong |= uint32_t{!hn::AllFalse(di, hn::Or(small, special<legacy>(sum)))} << lane / width;
   }
-#endif
-  return lane;
+  return wrong;
 }
 
 template <bool legacy>
 void muladd_with_cut_product(const MicroOp& op, Frame& frame) {
   const Lanes &a = frame[op.in[0]], &b = frame[op.in[1]], &c = frame[op.in[2]];
-  Lanes& out = frame[op.out[0]];
   const bool plain_mode = op.immediate == mode_bits({});
-  for (int lane = plain_mode ? accumulate<legacy>(a, b, c, out) : 0; lane < lane_count; lane += width) {
+  Lanes sums;
+  uint32_t left = HWY_NATIVE_FMA && plain_mode ? accumulate<legacy>(a, b, c, sums) : (1U << lane_count / width) - 1;
+  for (; left != 0; left &= left - 1) {
+    const int lane = std::countr_zero(left) * width;
     const F sum = to_floats(muladd_cut(a, b, c, lane), muladd_cut(a, b, c, lane + width / 2));
+    store(sum, sums, lane);
     // An addend too small to show in a double must still break a tie.
     const auto lost = size_of(sum) - hn::Set(di, 48 << 23) > addend_size(load<F>(c, lane));
-    if (HWY_LIKELY(plain_mode && hn::AllFalse(di, hn::Or(lost, special<legacy>(sum)))))
-      store(sum, out, lane);
-    else
-      muladd_by_definition(op, frame, lane, fp64::muladd_cut_32, legacy);
+    if (HWY_UNLIKELY(!plain_mode || !hn::AllFalse(di, hn::Or(lost, special<legacy>(sum)))))
+      muladd_by_definition(op, frame, sums, lane, fp64::muladd_cut_32, legacy);
   }
+  Lanes& out = frame[op.out[0]];
+  HWY_UNROLL(8)
+  for (int lane = 0; lane < lane_count; lane += width) store(load<F>(sums, lane), out, lane);
 }
 
 void fused_muladd(const MicroOp& op, Frame& frame) {
 #if HWY_NATIVE_FMA
   arithmetic<3>([](F a, F b, F c) { return hn::MulAdd(a, b, c); })(op, frame);
 #else
-  for (int lane = 0; lane < lane_count; lane += width) muladd_by_definition(op, frame, lane, fp64::fma_32, false);
+  for (int lane = 0; lane < lane_count; lane += width) muladd_by_definition(op, frame, frame[op.out[0]], lane, fp64::fma_32, false);
 #endif
 }
 

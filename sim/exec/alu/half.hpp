@@ -3,6 +3,9 @@
 #include <bit>
 #include <cstdint>
 
+#include "isa/program.hpp"
+#include "sim/exec/step.hpp"
+
 namespace vliw5::exec {
 
 // The bits of the float that a float16 stands for. No step meets a denormal float, so flushing does no harm.
@@ -11,5 +14,8 @@ inline uint32_t half_to_float(uint32_t half) {
   const float denormal = static_cast<float>(static_cast<int32_t>(size)) * 0x1p-24F;
   return (half & 0x8000) << 16 | (size < 0x400 ? std::bit_cast<uint32_t>(denormal) : (size << 13) + rebias);
 }
+
+// The float16s of floats, whose denormals count as zero.
+Lanes to_halves(const Lanes& floats, isa::Rounding rounding);
 
 }  // namespace vliw5::exec

@@ -94,10 +94,7 @@ void count_lower_lanes(const MicroOp& op, Frame& frame) {
 }
 
 void float_to_half(const MicroOp& op, Frame& frame) {
-  const fp64::Mode mode{.rounding = mode_from_bits(op.immediate).rounding, .denormals_out = true};
-  for (int lane = 0; lane < lane_count; ++lane)
-    frame[op.out[0]][lane] =
-        static_cast<uint32_t>(fp64::convert(frame[op.in[0]][lane], fp64::binary32, fp64::binary16, mode));
+  frame[op.out[0]] = to_halves(frame[op.in[0]], mode_from_bits(op.immediate).rounding);
 }
 
 // T, S, twice the major axis, and the face, as Direct3D lays out a cube map.

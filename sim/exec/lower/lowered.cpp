@@ -15,6 +15,15 @@ const isa::AluInstruction* find(const isa::Bundle& bundle, isa::AluOp op) {
   return nullptr;
 }
 
+bool looks_outside(const std::optional<isa::AluInstruction>& slot) {
+  if (!slot) return false;
+  const auto special = [](const isa::Source& source) {
+    return source.sel >= isa::sel::kcache_end && source.sel < isa::sel::one_double_low;
+  };
+  return info(slot->op).has(isa::flag::lds) || slot->op == isa::AluOp::GROUP_BARRIER ||
+         slot->index_mode >= isa::IndexMode::shared || std::ranges::any_of(slot->src, special);
+}
+
 void count_flops(const isa::Bundle& bundle, Segment& segment) {
   for (int slot = 0; slot < isa::max_slots; ++slot) {
     if (!bundle.slots[slot]) continue;
@@ -65,6 +74,7 @@ Lowered lower(const isa::Code& code, const isa::Metadata& metadata, const config
         operands.begin_bundle(bundle, index++, pass);
         operands.end_bundle(lower_bundle(bundle, emitter, operands, modes, config.isa.generation));
         count_flops(bundle, segment);
+        clause.looks_outside |= std::ranges::any_of(bundle.slots, looks_outside);
         if (const auto* set = find(bundle, isa::AluOp::SET_MODE))
           modes = {mode_from_bits(set->src[0].sel), mode_from_bits(set->src[1].sel)};
       }

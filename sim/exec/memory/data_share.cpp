@@ -1,7 +1,6 @@
 // Evergreen's LDS and GDS, which have the same operations (EG 10.2, LDS_OP). Outside the allocation a write is
 // dropped and a read gives 0.
 #include <algorithm>
-#include <cstring>
 
 #include "sim/exec/alu/state_ops.hpp"
 #include "sim/exec/memory/atomics.hpp"
@@ -99,8 +98,7 @@ void serve(Launch& launch, std::span<std::byte> memory, LaneMask lanes, Operatio
     else if (touch == Touch::write && shape.bytes == 4)
       launch.tools.scatter(memory.data(), offsets, ConstChannels{op.sources[data]}.data(), op.inside[i]);
     else if (touch == Touch::write)
-      for_each_lane(op.inside[i],
-                    [&](int lane) { std::memcpy(&memory[offsets[lane]], &(*op.sources[data])[lane], shape.bytes); });
+      scatter_narrow(memory.data(), offsets, *op.sources[data], op.inside[i], shape.bytes);
     else if (op.inside[i])
       gather_bytes(launch.tools, {&result}, memory.data(), offsets, shape.bytes);
     if (shape.sign_extends) decode({shape.bytes == 1 ? ChannelFormat::sint8 : ChannelFormat::sint16, 1}, {&result});

@@ -111,16 +111,16 @@ void decode(const Element& element, const Channels& channels) {
     if (channels[channel]) channels[channel]->fill(channel < 3 ? 0 : gives_integers(element) ? 1 : float_one);
 }
 
-uint32_t encode(ChannelFormat format, uint32_t value) {
+Lanes encode(ChannelFormat format, Lanes lanes) {
   switch (format) {
-    case float16:
-      return static_cast<uint32_t>(fp64::convert(value, fp64::binary32, fp64::binary16, {.denormals_out = true}));
-    case unorm8: return quantised<uint8_t>(value);
-    case snorm8: return quantised<int8_t>(value);
-    case unorm16: return quantised<uint16_t>(value);
-    case snorm16: return quantised<int16_t>(value);
-    default: return value;
+    case float16: return to_halves(lanes, isa::Rounding::nearest_even);
+    case unorm8: map(lanes, quantised<uint8_t>); break;
+    case snorm8: map(lanes, quantised<int8_t>); break;
+    case unorm16: map(lanes, quantised<uint16_t>); break;
+    case snorm16: map(lanes, quantised<int16_t>); break;
+    default: break;
   }
+  return lanes;
 }
 
 }  // namespace vliw5::exec

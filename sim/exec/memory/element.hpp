@@ -36,7 +36,7 @@ std::optional<Element> stated_element(const isa::FetchInstruction& fetch);
 // Turns the element's dwords, in the first channels, into register values. Missing channels read 0, 0, 0, 1.
 void decode(const Element& element, const Channels& channels);
 
-// One register value as a channel of that format.
-uint32_t encode(ChannelFormat format, uint32_t value);
+// Register values as channels of that format.
+Lanes encode(ChannelFormat format, Lanes lanes);
 
 }  // namespace vliw5::exec

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "sim/exec/memory/atomics.hpp"
 #include "sim/exec/memory/space.hpp"
@@ -97,10 +96,7 @@ class RatOperation {
     }
     const size_t bytes = image_->texel_bytes() / image_->channels;
     for (size_t i = 0; i < in.size(); ++i)
-      for_each_lane(in[i] ? access.lanes : 0, [&](int lane) {
-        const uint32_t value = encode(image_->format, (*in[i])[lane]);
-        std::memcpy(memory + offsets[lane] + i * bytes, &value, bytes);
-      });
+      if (in[i]) scatter_narrow(memory + i * bytes, offsets, encode(image_->format, *in[i]), access.lanes, bytes);
     return access;
   }
 

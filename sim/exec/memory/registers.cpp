@@ -45,8 +45,15 @@ const Lanes& Transfer::read(int gpr, uint8_t relative, uint8_t select) const {
 Destination::Destination(const Transfer& transfer, int gpr, uint8_t relative, isa::Swizzle selects, int filled,
                          bool memory_read)
     : transfer_(transfer), selects_(selects), target_(nullptr) {
+  std::vector<Lanes>& gprs = transfer.wavefront.gprs;
+  // The usual case leaves commit() nothing to do.
+  if (const auto first = static_cast<size_t>(gpr) * isa::channels;
+      selects == isa::identity_swizzle && relative == 0 && transfer.lanes == all_lanes && !transfer.launch.checker && first < gprs.size()) {
+    components_ = {&gprs[first], &gprs[first + 1], &gprs[first + 2], &gprs[first + 3]};
+    return;
+  }
   if (std::ranges::count(selects, isa::select_none) < isa::channels) target_ = find_register(transfer, gpr, relative);
-  if (!target_ && memory_read) target_ = transfer.wavefront.gprs.data();
+  if (!target_ && memory_read) target_ = gprs.data();
   for (int i = 0; i < isa::channels; ++i) {
     if (target_ && transfer.lanes == all_lanes && selects[i] == i)
       components_[i] = target_ + i;

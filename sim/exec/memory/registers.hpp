@@ -31,7 +31,7 @@ class Destination {
  private:
   const Transfer& transfer_;
   isa::Swizzle selects_;
-  Lanes* target_;  // Null if the write strays.
+  Lanes* target_;  // Null if the write strays, or the components are the register itself.
   Channels components_{};
   std::array<Lanes, isa::channels> buffer_;
 };

@@ -32,6 +32,12 @@ void gather_bytes(const LaneTools& tools, const Channels& out, const std::byte* 
         *out[dwords], memory + size_t{4} * dwords, offsets);
 }
 
+void scatter_narrow(std::byte* memory, const Lanes& offsets, const Lanes& values, LaneMask lanes, size_t bytes) {
+  for_each_lane(lanes, [&](int lane) {
+    bytes == 1 ? std::memcpy(memory + offsets[lane], &values[lane], 1) : std::memcpy(memory + offsets[lane], &values[lane], 2);
+  });
+}
+
 LaneMask read_space(const LaneTools& tools, const Space& space, const Lanes& offsets, uint32_t bytes,
                     const Channels& out, Access& access) {
   const LaneMask lanes = access.lanes;

@@ -11,6 +11,9 @@ namespace vliw5::exec {
 void gather_bytes(const LaneTools& tools, const Channels& out, const std::byte* memory, const Lanes& offsets,
                   uint32_t bytes);
 
+// Writes the low one or two bytes of each lane.
+void scatter_narrow(std::byte* memory, const Lanes& offsets, const Lanes& values, LaneMask lanes, size_t bytes);
+
 // These give the lanes that strayed, wholly or in part. A dword that strays reads 0, and is not written.
 LaneMask read_space(const LaneTools& tools, const Space& space, const Lanes& offsets, uint32_t bytes,
                     const Channels& out, Access& access);

@@ -1,8 +1,5 @@
 #include "sim/timing/core/access_router.hpp"
 
-#include "sim/timing/core/lines.hpp"
-#include "sim/timing/memory/gds.hpp"
-
 namespace vliw5::timing {
 
 using events::StepKind;
@@ -10,14 +7,17 @@ using exec::AccessKind;
 
 AccessRouter::Sent AccessRouter::send(const events::StepEvent& step, std::span<const exec::Access> accesses) {
   Job *memory = nullptr, *lds = nullptr, *gds = nullptr;
-  const auto opened = [&](Job*& job) -> Job& { return *(job = job != nullptr ? job : fabric_.new_job(step)); };
+  const auto opened = [&](Job*& job) -> Job& {
+    if (job == nullptr) (job = fabric_.new_job())->step = step;
+    return *job;
+  };
   for (const exec::Access& access : accesses) {
     if (access.kind == AccessKind::lds) {
       opened(lds).data_share = true;
       use_lds(step, access);
     } else if (access.kind == AccessKind::gds) {
       opened(gds).data_share = true;
-      gds->bank_cycles += Gds::bank_cycles(access, fabric_.config.gds.banks);
+      gds->bank_cycles += gds_cycles(access);
     } else {
       add(opened(memory), access);
     }
@@ -37,23 +37,41 @@ AccessRouter::Sent AccessRouter::send(const events::StepEvent& step, std::span<c
     ++(memory->reads ? sent.fetches : sent.writes);
     sent.acknowledgements = memory->acknowledged ? 1 : 0;
   } else if (memory != nullptr) {
-    send_fetch(memory);
+    send_fetches(step, memory);
     ++sent.fetches;
   }
   return sent;
 }
 
+Job* AccessRouter::prepare_fetches(std::span<const exec::Access> accesses) {
+  Job* job = fabric_.new_job();
+  for (const exec::Access& access : accesses) add(*job, access);
+  return job;
+}
+
 void AccessRouter::add(Job& job, const exec::Access& access) const {
   QuadLines quads;
-  if (access.kind != AccessKind::none && access.image != nullptr) {
-    quads = append_image_lines(access, fabric_.config, fabric_.map.line_shift(), job.lines);
-  } else if (access.kind != AccessKind::none) {
-    quads = append_buffer_lines(access, fabric_.map.line_shift(), job.lines);
-  }
+  if (access.kind != AccessKind::none) quads = fabric_.coalescer.append(access, fabric_.map.line_shift(), job.lines);
   job.instructions.push_back({access.kind, access.filtered, access.bytes_per_lane,
                               quads.repeats(fabric_.config.l1.quad_lines), static_cast<uint32_t>(job.lines.size())});
   job.acknowledged |= access.acknowledged;
-  job.reads |= job.step.kind != StepKind::memory || access.kind == AccessKind::uncached_read;
+  job.reads |= access.kind == AccessKind::uncached_read;
+}
+
+const std::vector<Line>& AccessRouter::dwords_of(const exec::Access& access) {
+  constexpr int dword_shift = 2;
+  dwords_.clear();
+  fabric_.coalescer.append(access, dword_shift, dwords_);
+  return dwords_;
+}
+
+// The busiest bank's different dwords.
+uint32_t AccessRouter::gds_cycles(const exec::Access& access) {
+  std::array<uint32_t, isa::wavefront_lanes> loads{};
+  uint32_t busiest = 1;
+  for (const Line& dword : dwords_of(access))
+    busiest = std::max(busiest, ++loads[dword.number & (fabric_.config.gds.banks - 1U)]);
+  return busiest;
 }
 
 // Each bank serves one lane a cycle. A waterfall takes four passes, and a broadcast a quarter of one (R700 ISA 2.6.2).
@@ -68,9 +86,12 @@ void AccessRouter::use_lds(const events::StepEvent& step, const exec::Access& ac
   fabric_.notify(&events::Observer::lds_access, events::LdsEvent{start, step.simd, step.wavefront, cycles, conflict});
 }
 
-void AccessRouter::send_fetch(Job* job) {
+void AccessRouter::send_fetches(const events::StepEvent& step, Job* job) {
   const config::Config& config = fabric_.config;
-  const events::StepEvent& step = job->step;
+  job->step = step;
+  job->reads = true;
+  __builtin_prefetch(job->instructions.data());
+  for (size_t i = 0; i < job->lines.size(); i += 64 / sizeof(Line)) __builtin_prefetch(&job->lines[i]);
   const bool vertex = step.kind == StepKind::vertex && config.vertex.kib > 0;
   const int unit = vertex ? config.texture_units() : config.texture.shared ? 0 : step.simd;
   fabric_.fetches[unit].post(step.start + fabric_.l1_link.out, step.simd, job);

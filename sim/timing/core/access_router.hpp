@@ -18,14 +18,20 @@ class AccessRouter {
 
   Sent send(const events::StepEvent& step, std::span<const exec::Access> accesses);
 
+  // The same in two parts, for a clause of texture or vertex fetches.
+  Job* prepare_fetches(std::span<const exec::Access> accesses);
+  void send_fetches(const events::StepEvent& step, Job* job);
+
  private:
   void add(Job& job, const exec::Access& access) const;
   void use_lds(const events::StepEvent& step, const exec::Access& access);
-  void send_fetch(Job* job);
+  const std::vector<Line>& dwords_of(const exec::Access& access);
+  uint32_t gds_cycles(const exec::Access& access);
   void send_write(Job* job);
 
   Fabric& fabric_;
   Cycle lds_free_ = 0;
+  std::vector<Line> dwords_;
 };
 
 }  // namespace vliw5::timing

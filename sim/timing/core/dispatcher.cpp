@@ -7,7 +7,8 @@
 namespace vliw5::timing {
 
 Dispatcher::Dispatcher(Fabric& fabric, exec::Executor& executor)
-    : fabric_(fabric),
+    : Block(fabric.stages.shader, "dispatcher"),
+      fabric_(fabric),
       groups_(executor.group_count()),
       launch_cycles_(static_cast<Cycle>(executor.demand().wavefronts) * fabric.config.dispatch.wavefront_cycles),
       engine_free_(fabric.config.simd.engines) {
@@ -19,13 +20,7 @@ Dispatcher::Dispatcher(Fabric& fabric, exec::Executor& executor)
   fabric.finished_groups.read_by(*this);
 }
 
-std::vector<Block*> Dispatcher::blocks() {
-  std::vector<Block*> all = {this};
-  for (Simd& simd : simds_) all.push_back(&simd);
-  return all;
-}
-
-Cycle Dispatcher::advance(Cycle now) {
+Cycle Dispatcher::advance(Cycle now, Cycle /*horizon*/) {
   fabric_.reach(now);
   while (fabric_.finished_groups.next() == now) {
     ++targets_[fabric_.finished_groups.take()].room;

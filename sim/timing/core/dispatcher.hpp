@@ -15,8 +15,6 @@ class Dispatcher : public Block {
   Dispatcher(Fabric& fabric, exec::Executor& executor);
   std::string state() const override;
 
-  // Itself, then the SIMDs.
-  std::vector<Block*> blocks();
   void start() { wake_at(0); }
 
   bool done() const { return finished_ == groups_; }
@@ -29,7 +27,7 @@ class Dispatcher : public Block {
     int room, engine;
   };
 
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
 
   Fabric& fabric_;
   const uint64_t groups_;

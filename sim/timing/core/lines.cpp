@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "sim/timing/layout.hpp"
 
@@ -16,6 +17,7 @@ namespace vliw5::timing::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using exec::LaneMask;
+using Patterns = Coalescer::Patterns;
 using Tag = hn::CappedTag<uint32_t, 16>;
 using Words = hn::Vec<Tag>;
 constexpr Tag d;
@@ -34,37 +36,77 @@ HWY_INLINE LaneMask lanes_with(const exec::Lanes& numbers, uint32_t number) {
 }
 
 // Each lane has up to `Sets` line numbers, and counts under the first only.
-template <size_t Sets>
-QuadLines append_distinct(const std::array<exec::Lanes, Sets>& numbers, std::array<LaneMask, Sets> left,
-                          std::vector<Line>& lines) {
+template <size_t Sets, class Found>
+HWY_INLINE QuadLines for_each_distinct(const std::array<exec::Lanes, Sets>& numbers, LaneMask active, Found found) {
   QuadLines quads;
+  std::array<LaneMask, Sets> left;
+  left.fill(active);
   for (size_t set = 0; set < Sets; ++set) {
-    while (left[set] != 0) {
-      const uint32_t number = numbers[set][std::countr_zero(left[set])];
+    // Walking the lanes, not what is left of them, lets the host overlap the searches.
+    for (size_t lane = 0; left[set] != 0; ++lane) {
+      if ((left[set] >> lane & 1) == 0) continue;
+      const uint32_t number = numbers[set][lane];
       const LaneMask sharers = left[set] & lanes_with(numbers[set], number);
       left[set] ^= sharers;
       if (set == 0) quads.add(sharers);
       for (size_t later = set + 1; later < Sets; ++later) left[later] &= ~lanes_with(numbers[later], number);
-      lines.push_back({number, set == 0 ? static_cast<uint32_t>(std::popcount(sharers)) : 0});
+      found(number, set == 0 ? static_cast<uint32_t>(std::popcount(sharers)) : 0);
     }
   }
   return quads;
 }
 
-QuadLines buffer_lines(const exec::Access& access, int line_shift, std::vector<Line>& lines) {
+template <size_t Sets>
+QuadLines append_distinct(const std::array<exec::Lanes, Sets>& numbers, LaneMask active, Patterns& /*patterns*/,
+                          std::vector<Line>& lines) {
+  return for_each_distinct(numbers, active, [&](uint32_t number, uint32_t count) { lines.push_back({number, count}); });
+}
+
+QuadLines append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask active, Patterns& patterns,
+                          std::vector<Line>& lines) {
+  if (active == 0) return {};
+  const exec::Lanes& numbers = only[0];
+  const uint32_t first = numbers[std::countr_zero(active)];
+  auto hash = static_cast<uint32_t>(active ^ active >> 32);
+  for (const size_t lane : {2, 9, 20, 37, 63}) hash = std::rotl(hash, 7) + numbers[lane] - first;
+  const size_t index = uint64_t{hash * 0x9E3779B1U} * Patterns::count >> 32;
+  Patterns::Pattern& pattern = patterns.all[index];
+
+  const bool same_lanes = std::exchange(patterns.active[index], active) == active;
+  Words differences = hn::Zero(d);
+  for (size_t i = 0; i < lanes; i += hn::MaxLanes(d)) {
+    const Words relative = hn::Sub(hn::Load(d, &numbers[i]), hn::Set(d, first));
+    if (same_lanes) differences = hn::Or(differences, hn::Xor(relative, hn::Load(d, &pattern.numbers[i])));
+    hn::Store(relative, d, &pattern.numbers[i]);
+  }
+  if (!same_lanes || !hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)))) {
+    uint32_t size = 0;
+    const auto keep = [&](uint32_t number, uint32_t count) {
+      pattern.lines[size] = number - first;
+      pattern.lanes[size++] = static_cast<uint8_t>(count);
+    };
+    pattern.quads = for_each_distinct(only, active, keep).counts;
+    pattern.size = size;
+  }
+  for (uint32_t i = 0; i < pattern.size; ++i) lines.push_back({first + pattern.lines[i], pattern.lanes[i]});
+  return {pattern.quads};
+}
+
+QuadLines buffer_lines(const exec::Access& access, int line_shift, Patterns& patterns, std::vector<Line>& lines) {
   const Words last_byte = hn::Set(d, std::max(access.bytes_per_lane, 1U) - 1);
-  std::array<exec::Lanes, 2> numbers;  // Of each lane's first and last byte.
+  std::array<exec::Lanes, 1> firsts;
+  exec::Lanes lasts;
   Words differences = hn::Zero(d);
   for (size_t i = 0; i < lanes; i += hn::MaxLanes(d)) {
     const Words address = hn::Load(d, &access.x[i]);
     const Words first = hn::ShiftRightSame(address, line_shift);
     const Words last = hn::ShiftRightSame(hn::Add(address, last_byte), line_shift);
-    hn::Store(first, d, &numbers[0][i]);
-    hn::Store(last, d, &numbers[1][i]);
+    hn::Store(first, d, &firsts[0][i]);
+    hn::Store(last, d, &lasts[i]);
     differences = hn::Or(differences, hn::Xor(first, last));
   }
-  if (hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)))) return append_distinct<1>({numbers[0]}, {access.lanes}, lines);
-  return append_distinct<2>(numbers, {access.lanes, access.lanes}, lines);
+  if (hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)))) return append_distinct(firsts, access.lanes, patterns, lines);
+  return append_distinct(std::array{firsts[0], lasts}, access.lanes, patterns, lines);
 }
 
 template <int Shift>
@@ -87,12 +129,12 @@ HWY_INLINE Words tiled_index(Words x, Words y, uint32_t pitch) {
 
 // `Corners` is 4 for a bilinear footprint, whose far side is taken as clamped.
 template <size_t Corners>
-QuadLines footprint_lines(const exec::Access& access, const Layout& layout, int line_shift, std::vector<Line>& lines) {
+QuadLines footprint_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns, std::vector<Line>& lines) {
   const exec::Image& image = *access.image;
   std::array<exec::Lanes, Corners> numbers;
-  std::array<LaneMask, Corners> active;
+  const uint32_t pitch = layout.pitch, base = image.memory.address;
+  const int texel_shift = layout.texel_shift;
   for (uint32_t corner = 0; corner < Corners; ++corner) {
-    active[corner] = access.lanes;
     for (size_t i = 0; i < lanes; i += hn::MaxLanes(d)) {
       Words x = hn::Load(d, &access.x[i]), y = hn::Load(d, &access.y[i]);
       if (corner != 0) {
@@ -100,17 +142,17 @@ QuadLines footprint_lines(const exec::Access& access, const Layout& layout, int 
         y = hn::Min(hn::Add(y, hn::Set(d, corner / 2)), hn::Set(d, image.height * image.depth - 1));
       }
       const Words index =
-          layout.tiled ? tiled_index(x, y, layout.pitch) : hn::Add(hn::Mul(y, hn::Set(d, layout.pitch)), x);
-      const Words address = hn::Add(hn::ShiftLeftSame(index, layout.texel_shift), hn::Set(d, image.memory.address));
+          layout.tiled ? tiled_index(x, y, pitch) : hn::Add(hn::Mul(y, hn::Set(d, pitch)), x);
+      const Words address = hn::Add(hn::ShiftLeftSame(index, texel_shift), hn::Set(d, base));
       hn::Store(hn::ShiftRightSame(address, line_shift), d, &numbers[corner][i]);
     }
   }
-  return append_distinct<Corners>(numbers, active, lines);
+  return append_distinct(numbers, access.lanes, patterns, lines);
 }
 
-QuadLines image_lines(const exec::Access& access, const Layout& layout, int line_shift, std::vector<Line>& lines) {
-  if (access.filtered) return footprint_lines<4>(access, layout, line_shift, lines);
-  return footprint_lines<1>(access, layout, line_shift, lines);
+QuadLines image_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns, std::vector<Line>& lines) {
+  if (access.filtered) return footprint_lines<4>(access, layout, line_shift, patterns, lines);
+  return footprint_lines<1>(access, layout, line_shift, patterns, lines);
 }
 
 }  // namespace vliw5::timing::HWY_NAMESPACE
@@ -122,13 +164,9 @@ namespace vliw5::timing {
 HWY_EXPORT(buffer_lines);
 HWY_EXPORT(image_lines);
 
-QuadLines append_buffer_lines(const exec::Access& access, int line_shift, std::vector<Line>& lines) {
-  return HWY_DYNAMIC_DISPATCH(buffer_lines)(access, line_shift, lines);
-}
-
-QuadLines append_image_lines(const exec::Access& access, const config::Config& config, int line_shift,
-                             std::vector<Line>& lines) {
-  return HWY_DYNAMIC_DISPATCH(image_lines)(access, Layout(*access.image, config), line_shift, lines);
+QuadLines Coalescer::append(const exec::Access& access, int line_shift, std::vector<Line>& lines) {
+  if (access.image == nullptr) return HWY_DYNAMIC_DISPATCH(buffer_lines)(access, line_shift, patterns_, lines);
+  return HWY_DYNAMIC_DISPATCH(image_lines)(access, Layout(*access.image, config_), line_shift, patterns_, lines);
 }
 
 }  // namespace vliw5::timing

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <array>
 #include <bit>
+#include <memory>
 #include <vector>
 
 #include "sim/config/config.hpp"
 #include "sim/exec/step.hpp"
 #include "sim/timing/messages.hpp"
 
-// Coalescing: the different lines that an access touches, in the order of the first lane to touch each.
 namespace vliw5::timing {
 
 // How many lines each quad of lanes touches, in four bits each. A lane counts under its first line only.
@@ -28,8 +29,30 @@ struct QuadLines {
   }
 };
 
-QuadLines append_buffer_lines(const exec::Access& access, int line_shift, std::vector<Line>& lines);
-QuadLines append_image_lines(const exec::Access& access, const config::Config& config, int line_shift,
-                             std::vector<Line>& lines);
+// Finds the different lines that an access touches, in the order of the first lane to touch each.
+class Coalescer {
+ public:
+  explicit Coalescer(const config::Config& config) : config_(config) {}
+
+  QuadLines append(const exec::Access& access, int line_shift, std::vector<Line>& lines);
+
+  // Most accesses repeat an earlier one at another address, so the answers are kept, relative to the first line.
+  struct Patterns {
+    static constexpr size_t count = 128;
+    struct Pattern {
+      exec::Lanes numbers;
+      uint64_t quads;
+      uint32_t size;
+      std::array<uint32_t, isa::wavefront_lanes> lines;
+      std::array<uint8_t, isa::wavefront_lanes> lanes;
+    };
+    std::array<exec::LaneMask, count> active{};  // 0 while unused.
+    std::unique_ptr<Pattern[]> all = std::make_unique_for_overwrite<Pattern[]>(count);
+  };
+
+ private:
+  const config::Config& config_;
+  Patterns patterns_;
+};
 
 }  // namespace vliw5::timing

@@ -9,16 +9,18 @@ namespace vliw5::timing {
 using events::Observer;
 using exec::Unit;
 
+// How far a SIMD that awaits nothing gets ahead of the others. The counters of a run that is cut short are off by that.
+constexpr Cycle longest_lead = 2048;
+
 static_assert(static_cast<int>(events::StepKind::wait_ack) == static_cast<int>(Unit::wait_ack));
 
 Simd::Simd(Fabric& fabric, exec::Executor& executor, int index, int most_groups)
-    : fabric_(fabric),
+    : Block(fabric.stages.shader, "simd", index),
+      fabric_(fabric),
       executor_(executor),
       index_(index),
       group_size_(executor.demand().wavefronts),
       most_groups_(most_groups),
-      lookahead_(fabric.config.simd.clause_latency +
-                 std::min({fabric.l1_link.back, fabric.export_link.back, fabric.gds_link.back})),
       completions_(fabric.completions[index]),
       scheduler_(make_scheduler(fabric.config)),
       pipe_(fabric, index),
@@ -32,12 +34,13 @@ void Simd::place(uint64_t group_index, Cycle now) {
   if (spare_groups_.empty()) {
     const auto number = static_cast<int>(groups_.size());
     spare_groups_.push_back(&groups_.emplace_back(Group{.number = number}));
+    slots_.resize(slots_.size() + group_size_);
   }
   Group& group = *spare_groups_.back();
   spare_groups_.pop_back();
   group.state = &executor_.start(group_index, index_);
   const std::span<exec::Wavefront* const> wavefronts = exec::Executor::wavefronts(*group.state);
-  group.wavefronts.assign(wavefronts.size(), {});
+  group.wavefronts.resize(wavefronts.size());
   group.alive = static_cast<int>(wavefronts.size());
   group.releasing = false;
   ++resident_groups_;
@@ -45,13 +48,15 @@ void Simd::place(uint64_t group_index, Cycle now) {
   const config::Config::Dispatch& dispatch = fabric_.config.dispatch;
   for (size_t i = 0; i < wavefronts.size(); ++i) {
     Resident& resident = group.wavefronts[i];
+    resident = {{}, std::move(resident.lead)};  // The lead keeps its storage.
     resident.number = group_index * group_size_ + i;
     resident.group = group_index;
     resident.slot = group.number * group_size_ + static_cast<int>(i);
     resident.wavefront = wavefronts[i];
-    resident.next = executor_.next(*wavefronts[i]);
+    find_next(resident);
     resident.home = &group;
     resident.earliest = now + i * dispatch.wavefront_cycles + dispatch.latency;
+    slots_[resident.slot] = &resident;
     residents_.push_back(&resident);
     ++waiting_[static_cast<size_t>(resident.wait)];
     notify(&Observer::wavefront_started, resident, now);
@@ -62,8 +67,8 @@ void Simd::place(uint64_t group_index, Cycle now) {
 
 // ALU clauses and control flow touch nothing outside this SIMD, so it may run them ahead of the others: as far as no
 // completion or new group can reach it. An observer may ask for the strict order.
-Cycle Simd::advance(Cycle now) {
-  const Cycle horizon = fabric_.strict_order() ? now + 1 : fabric_.horizon(now, lookahead_);
+[[gnu::flatten]] Cycle Simd::advance(Cycle now, Cycle horizon) {
+  const Cycle far = fabric_.strict_order() ? horizon : std::min(now + longest_lead, fabric_.last_cycle + 1);
   for (Cycle cycle = now;;) {
     charge_idle(cycle);
     fabric_.reach(cycle);
@@ -77,7 +82,7 @@ Cycle Simd::advance(Cycle now) {
     }
     issue_alu(cycle);
     cycle = next_action(cycle + 1);
-    if (cycle >= horizon || (fabric_.groups_waiting && has_room())) return cycle;
+    if (cycle >= (awaited_ == 0 ? far : horizon) || (fabric_.groups_waiting && has_room())) return cycle;
   }
 }
 
@@ -143,13 +148,15 @@ void Simd::schedule(Resident& resident, Cycle now) {
 }
 
 void Simd::take_completion(Cycle now) {
-  const auto [job, acknowledgement] = completions_.take();
-  Resident& resident = in_slot(job->step.slot);
-  --(acknowledgement   ? resident.acknowledgements
-     : job->data_share ? resident.data_shares
-     : job->reads      ? resident.outstanding_fetches
-                       : resident.writes);
-  if (!acknowledgement && fabric_.observed()) {
+  using Of = Completion::Of;
+  const auto [job, slot, of] = completions_.take();
+  Resident& resident = *slots_[slot];
+  --awaited_;
+  --(of == Of::fetch        ? resident.outstanding_fetches
+     : of == Of::write      ? resident.writes
+     : of == Of::data_share ? resident.data_shares
+                            : resident.acknowledgements);
+  if (fabric_.observed() && of != Of::acknowledgement) {
     events::StepEvent step = job->step;
     step.end = now - fabric_.config.simd.clause_latency;
     fabric_.notify(&Observer::step_ended, step);
@@ -238,36 +245,66 @@ void Simd::issue(Resident& resident, Cycle now) {
                                alu ? pipe_.half_at(now) : 0,
                                resident.mid_clause};
   fabric_.notify(&Observer::step_started, step);
-  const exec::Outcome& outcome = executor_.step(*resident.wavefront, now, step.half);
-
-  const config::Config::Simd& simd = fabric_.config.simd;
   resident.last_issue = now;
-  resident.earliest = now + simd.issue_cycles;
-  if (alu && outcome.passes > 0) {
-    pipe_.start(step, outcome);
-    on_half_[step.half] = &resident;
-    resident.running = true;
-  } else if (!outcome.accesses.empty()) {
-    const AccessRouter::Sent sent = router_.send(step, outcome.accesses);
-    resident.outstanding_fetches += sent.fetches;
-    resident.writes += sent.writes;
-    resident.data_shares += sent.data_shares;
-    resident.acknowledgements += sent.acknowledgements;
-  } else {
-    // Nothing follows the last instruction, so it has nothing to delay.
-    resident.earliest = now + (outcome.finished ? 1 : simd.control_latency);
-    fabric_.notify(&Observer::step_ended, step);
-  }
-
+  resident.earliest = now + fabric_.config.simd.issue_cycles;
   resident.queued = false;
+  resident.lead.empty() ? execute(resident, step) : replay(resident, step);
+  find_next(resident);
+  if (resident.home->releasing) release_if_gathered(*resident.home, now);
+  schedule(resident, now);
+}
+
+void Simd::execute(Resident& resident, const events::StepEvent& step) {
+  const exec::Outcome& outcome = executor_.step(*resident.wavefront, step.start, step.half);
   resident.mid_clause = outcome.mid_clause;
   resident.finished = outcome.finished;
   resident.at_barrier = !outcome.finished && (outcome.waits_for_group || outcome.releases_group);
   resident.home->releasing |= outcome.releases_group;
-  // A wavefront ends as if by a last instruction that waits for everything.
-  resident.next = outcome.finished ? exec::Next{Unit::wait_ack, step.cf_address} : executor_.next(*resident.wavefront);
-  if (resident.home->releasing) release_if_gathered(*resident.home, now);
-  schedule(resident, now);
+  outcome.accesses.empty() ? occupy(resident, step, outcome) : await(resident, router_.send(step, outcome.accesses));
+}
+
+void Simd::replay(Resident& resident, const events::StepEvent& step) {
+  const Lead::Step& done = resident.lead.take();
+  if (done.fetches == nullptr) return occupy(resident, step, {.passes = done.passes, .stall_passes = done.stall_passes});
+  router_.send_fetches(step, done.fetches);
+  await(resident, {.fetches = 1});
+}
+
+// For a step that stays within the SIMD.
+void Simd::occupy(Resident& resident, const events::StepEvent& step, const exec::Outcome& outcome) {
+  if (outcome.passes > 0) {
+    pipe_.start(step, outcome);
+    on_half_[step.half] = &resident;
+    resident.running = true;
+    return;
+  }
+  // Nothing follows the last instruction, so it has nothing to delay.
+  resident.earliest = step.start + (outcome.finished ? 1 : fabric_.config.simd.control_latency);
+  fabric_.notify(&Observer::step_ended, step);
+}
+
+void Simd::await(Resident& resident, const AccessRouter::Sent& sent) {
+  resident.outstanding_fetches += sent.fetches;
+  resident.writes += sent.writes;
+  resident.data_shares += sent.data_shares;
+  resident.acknowledgements += sent.acknowledgements;
+  awaited_ += sent.fetches + sent.writes + sent.data_shares + sent.acknowledgements;
+}
+
+void Simd::find_next(Resident& resident) {
+  if (resident.finished) {
+    // A wavefront ends as if by a last instruction that waits for everything.
+    resident.next = {.unit = Unit::wait_ack, .cf_address = resident.next.cf_address};
+    return;
+  }
+  if (resident.lead.empty()) {
+    resident.next = executor_.next(*resident.wavefront);
+    if (!resident.next.independent || fabric_.strict_order()) return;
+    resident.lead.extend(executor_, *resident.wavefront, router_);
+  }
+  const Lead::Step& step = resident.lead.next();
+  resident.next = executor_.instruction(step.cf_address);
+  resident.next.unit = step.unit;
 }
 
 // A run that is cut short may find this SIMD a little behind another.
@@ -280,6 +317,7 @@ void Simd::close_counters(Cycle end) {
     pipe_.finish(half, until);
   }
   charge_idle(end);
+  for (WavefrontView* view : residents_) static_cast<Resident*>(view)->lead.abandon(executor_);
   scheduler_->report(fabric_.counters.policy);
 }
 
@@ -297,7 +335,7 @@ std::string Simd::describe(const Resident& resident) const {
       "waits for its turn"};
   const char* doing = resident.running ? "runs an ALU clause" : reasons[static_cast<size_t>(resident.wait)];
   if (resident.finished) return fmt::format("wavefront {} after its last instruction {}", resident.number, doing);
-  return fmt::format("{} {}", executor_.describe(*resident.wavefront), doing);
+  return fmt::format("{} {}", executor_.describe(*resident.wavefront, resident.next.cf_address), doing);
 }
 
 std::string Simd::state() const {

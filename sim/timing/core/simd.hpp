@@ -9,6 +9,7 @@
 #include "sim/timing/core/access_router.hpp"
 #include "sim/timing/core/alu_pipe.hpp"
 #include "sim/timing/core/constant_cache.hpp"
+#include "sim/timing/core/lead.hpp"
 #include "sim/timing/fabric.hpp"
 #include "sim/timing/policies/policies.hpp"
 
@@ -32,6 +33,7 @@ class Simd : public Block {
 
   struct Group;
   struct Resident : WavefrontView {
+    Lead lead;
     exec::Wavefront* wavefront = nullptr;
     Group* home = nullptr;
     Wait wait = Wait::sequencer;
@@ -48,7 +50,7 @@ class Simd : public Block {
     bool releasing = false;  // All have reached the barrier, but some are still on their way through the pipeline.
   };
 
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
   Cycle next_action(Cycle from) const;
   void charge_idle(Cycle now);
   void set_wait(Resident& resident, Wait wait);
@@ -66,8 +68,12 @@ class Simd : public Block {
   void issue_alu(Cycle now);
   Resident* pick(std::vector<WavefrontView*>& ready);
   void issue(Resident& resident, Cycle now);
+  void execute(Resident& resident, const events::StepEvent& step);
+  void replay(Resident& resident, const events::StepEvent& step);
+  void occupy(Resident& resident, const events::StepEvent& step, const exec::Outcome& outcome);
+  void await(Resident& resident, const AccessRouter::Sent& sent);
+  void find_next(Resident& resident);
 
-  Resident& in_slot(int slot) { return groups_[slot / group_size_].wavefronts[slot % group_size_]; }
   void notify(void (events::Observer::*method)(const events::WavefrontEvent&), const Resident& resident,
               Cycle now) const;
   std::string describe(const Resident& resident) const;
@@ -75,7 +81,6 @@ class Simd : public Block {
   Fabric& fabric_;
   exec::Executor& executor_;
   const int index_, group_size_, most_groups_;
-  const Cycle lookahead_;
   Inbox<Completion>& completions_;
   std::unique_ptr<Scheduler> scheduler_;
   AluPipe pipe_;
@@ -85,6 +90,8 @@ class Simd : public Block {
   std::deque<Group> groups_;
   std::vector<Group*> spare_groups_;
   int resident_groups_ = 0;
+  int awaited_ = 0;  // Completions.
+  std::vector<Resident*> slots_;
   std::vector<WavefrontView*> residents_;  // Oldest first.
   Inbox<Resident*> alu_timers_, other_timers_;
   std::vector<WavefrontView*> alu_ready_, other_ready_;

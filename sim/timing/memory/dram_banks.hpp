@@ -5,6 +5,7 @@
 #include "sim/config/config.hpp"
 #include "sim/timing/block.hpp"
 #include "sim/timing/messages.hpp"
+#include "sim/timing/ticks.hpp"
 
 namespace vliw5::timing {
 
@@ -28,8 +29,9 @@ class DramBanks {
 
   // When its data would start to move, were it served next.
   Ticks start(const QueuedRequest& queued) const {
-    const Ticks ready = row_open(queued) ? queued.seen : opening(queued) + row_miss_;
-    return std::max(ready, bus_free_ + (turns_around(queued) ? turnaround_ : 0));
+    // Products, because the host cannot predict either condition.
+    const Ticks ready = later(queued.seen, (opening(queued) + row_miss_) * Ticks{!row_open(queued)});
+    return later(ready, bus_free_ + turnaround_ * Ticks{turns_around(queued)});
   }
   void serve(const QueuedRequest& queued);
 
@@ -43,8 +45,11 @@ class DramBanks {
     Ticks may_open = 0;
   };
 
+  // By value: GCC makes a branch of std::max's references.
+  static Ticks later(Ticks a, Ticks b) { return a > b ? a : b; }
+
   Ticks opening(const QueuedRequest& queued) const {
-    return std::max({queued.seen, banks_[queued.bank].may_open, may_open_});
+    return later(later(queued.seen, may_open_), banks_[queued.bank].may_open);
   }
 
   Ticks transfer_, row_miss_, row_cycle_, row_gap_, turnaround_, refresh_interval_, refresh_;

@@ -5,7 +5,8 @@
 namespace vliw5::timing {
 
 DramChannel::DramChannel(Fabric& fabric, int index)
-    : fabric_(fabric),
+    : Block(fabric.stages.dram, "dram", index),
+      fabric_(fabric),
       index_(index),
       arrivals_(fabric.dram[index]),
       scheduler_(make_dram_scheduler(fabric.config)),
@@ -13,8 +14,7 @@ DramChannel::DramChannel(Fabric& fabric, int index)
   arrivals_.read_by(*this);
 }
 
-Cycle DramChannel::advance(Cycle now) {
-  const Cycle horizon = fabric_.horizon(now, fabric_.dram_link.out);
+[[gnu::flatten]] Cycle DramChannel::advance(Cycle /*now*/, Cycle horizon) {
   while (!queue_.empty() || arrivals_.next() != never) {
     const Ticks first = queue_.empty() ? arrivals_.next() * ticks_per_cycle : 0;
     const Ticks choice = std::max(first, banks_.bus_free());

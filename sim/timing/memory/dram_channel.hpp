@@ -18,7 +18,7 @@ class DramChannel : public Block {
   Policy& policy() { return *scheduler_; }
 
  private:
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
   void admit(Ticks now);
   void serve(Ticks now);
 

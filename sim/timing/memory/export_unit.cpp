@@ -5,13 +5,13 @@
 namespace vliw5::timing {
 
 ExportUnit::ExportUnit(Fabric& fabric, int index)
-    : fabric_(fabric), index_(index), jobs_(fabric.exports[index]), acks_(fabric.export_acks[index]) {
+    : Block(fabric.stages.exports, "export", index),
+      fabric_(fabric), index_(index), jobs_(fabric.exports[index]), acks_(fabric.export_acks[index]) {
   jobs_.read_by(*this);
   acks_.read_by(*this);
 }
 
-Cycle ExportUnit::advance(Cycle now) {
-  const Cycle horizon = fabric_.horizon(now, std::min(fabric_.export_link.out, fabric_.l2_link.back));
+[[gnu::flatten]] Cycle ExportUnit::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
     const Cycle next_send = stalled_ ? never : current_ != nullptr ? free_ : std::max(free_, jobs_.next());
     const Cycle next = std::min(acks_.next(), next_send);
@@ -22,11 +22,10 @@ Cycle ExportUnit::advance(Cycle now) {
 
 // A memory instruction moves a whole register for each lane, whatever its mask.
 uint32_t ExportUnit::cycles(const Job::Instruction& instruction) const {
-  constexpr uint32_t register_bytes = isa::channels * sizeof(uint32_t);
   const uint64_t bytes =
-      instruction.kind == exec::AccessKind::pixel_write ? instruction.bytes_per_lane : register_bytes;
+      instruction.kind == exec::AccessKind::pixel_write ? instruction.bytes_per_lane : isa::register_bytes;
   const config::Config::Exports& rates = fabric_.config.exports;
-  return static_cast<uint32_t>(std::max(divide_up(isa::wavefront_lanes, rates.pixels_per_cycle),
+  return static_cast<uint32_t>(std::max(divide_up<uint64_t>(isa::wavefront_lanes, rates.pixels_per_cycle),
                                         divide_up(bytes * isa::wavefront_lanes, rates.bytes_per_cycle)));
 }
 
@@ -48,7 +47,7 @@ void ExportUnit::send(Cycle now) {
     fabric_.writes[fabric_.map.channel(line.number)].post(
         now + duration + fabric_.l2_link.out, index_,
         {&job, line.number, static_cast<uint16_t>(line.lanes * instruction.bytes_per_lane),
-         static_cast<uint8_t>(line.lanes), instruction.kind});
+         static_cast<uint8_t>(line.lanes), static_cast<uint8_t>(index_), instruction.kind});
   }
   free_ += duration;
   fabric_.counters.exports.busy_cycles += duration;

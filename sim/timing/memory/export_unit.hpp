@@ -11,7 +11,7 @@ class ExportUnit : public Block {
   std::string state() const override;
 
  private:
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
   void send(Cycle now);
   void take_ack(Cycle now);
   void finish_if_answered(Job* job, Cycle now);

@@ -7,14 +7,11 @@ namespace vliw5::timing {
 // Evergreen's global data share: serves all SIMDs' clauses in order of arrival.
 class Gds : public Block {
  public:
-  explicit Gds(Fabric& fabric) : fabric_(fabric) { fabric.gds.read_by(*this); }
+  explicit Gds(Fabric& fabric) : Block(fabric.stages.gds, "gds"), fabric_(fabric) { fabric.gds.read_by(*this); }
   std::string state() const override;
 
-  // The busiest bank's different dwords.
-  static uint32_t bank_cycles(const exec::Access& access, int banks);
-
  private:
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
 
   Fabric& fabric_;
   Cycle free_ = 0;

@@ -5,7 +5,8 @@
 namespace vliw5::timing {
 
 L2Slice::L2Slice(Fabric& fabric, int index, Tags& tags)
-    : fabric_(fabric),
+    : Block(fabric.stages.l2, "l2_slice", index),
+      fabric_(fabric),
       index_(index),
       tags_(tags),
       reads_(fabric.l2_reads[index]),
@@ -16,10 +17,10 @@ L2Slice::L2Slice(Fabric& fabric, int index, Tags& tags)
   fills_.read_by(*this);
 }
 
-Cycle L2Slice::advance(Cycle now) {
-  const Cycle horizon = fabric_.horizon(now, std::min(fabric_.l2_link.out, fabric_.dram_link.back));
+[[gnu::flatten]] Cycle L2Slice::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
-    const Cycle next = std::min(fills_.next(), stalled_ ? never : std::max({reads_.next(), port_.free(), resumed_}));
+    const Cycle next_read = stalled_ ? never : std::max(reads_.next(), std::max(port_.free(), resumed_));
+    const Cycle next = std::min(fills_.next(), next_read);
     if (next >= horizon) return next;
     next == fills_.next() ? fill(next) : read(next);
   }
@@ -29,23 +30,19 @@ void L2Slice::read(Cycle now) {
   using enum events::CacheOutcome;
   const LineRead request = reads_.front();
   const Waiter waiter{request.unit, request.miss};
-  const Tags::Entry entry = request.uncached ? Tags::absent : tags_.find(request.line);
-  events::CacheOutcome outcome = hit;
-  if (entry != Tags::absent) tags_.use(entry, request.wavefront);
-  if (tags_.present(entry)) {
-    reply(waiter, now);
-  } else if (entry != Tags::absent) {
-    waiters_[tags_.miss_of(entry)].push_back(waiter);
-    outcome = merge;
+  const uint32_t line = fabric_.config.l2.per_channel ? fabric_.map.in_channel(request.line) : request.line;
+  const Tags::Entry entry = request.uncached ? Tags::absent : tags_.find(line);
+  events::CacheOutcome outcome = request.uncached ? uncached : miss;
+  if (entry != Tags::absent) {
+    tags_.use(entry, request.wavefront);
+    outcome = tags_.arrived(entry) ? hit : merge;
+    outcome == hit ? reply(waiter, now) : waiters_[tags_.miss_of(entry)].push_back(waiter);
   } else if (tags_.can_miss()) {
-    const uint32_t index = fabric_.config.l2.per_channel ? fabric_.map.in_channel(request.line) : request.line;
-    const uint16_t id = request.uncached
-                            ? tags_.begin_miss(Tags::uncached(request.line), Tags::absent, request.wavefront)
-                            : tags_.begin_miss(request.line, index, request.wavefront);
+    const auto [id, evicted] = request.uncached ? Tags::Miss{tags_.begin_unseen_miss(), Tags::absent}
+                                                : tags_.begin_miss(line, request.wavefront);
     waiters_[id].push_back(waiter);
-    if (tags_.evicted() != Tags::absent) ++fabric_.counters.l2.evictions;
+    fabric_.counters.l2.evictions += evicted != Tags::absent ? 1 : 0;
     fabric_.dram[fabric_.map.channel(request.line)].post(now + fabric_.dram_link.out, 0, {request.line, id, true});
-    outcome = request.uncached ? uncached : miss;
   } else {
     stalled_ = true;
     resumed_ = now;

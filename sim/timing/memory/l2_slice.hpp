@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "sim/timing/fabric.hpp"
@@ -19,7 +20,7 @@ class L2Slice : public Block {
     uint16_t unit, miss;
   };
 
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
   void read(Cycle now);
   void fill(Cycle now);
   void reply(Waiter waiter, Cycle now);
@@ -34,7 +35,7 @@ class L2Slice : public Block {
   Port port_;
   bool stalled_ = false;
   Cycle resumed_ = 0;                         // While stalled, when the stall began.
-  std::vector<std::vector<Waiter>> waiters_;  // By miss.
+  std::vector<boost::container::small_vector<Waiter, 2>> waiters_;  // By miss.
 };
 
 }  // namespace vliw5::timing

@@ -33,35 +33,6 @@ MemorySystem::MemorySystem(Fabric& fabric, CacheContents& caches, bool own_dram)
   for (int i = 0; own_dram && i < config.dram.channels; ++i) channels_.emplace_back(fabric, i);
 }
 
-std::vector<std::string> MemorySystem::block_names(const config::Config& config) {
-  std::vector<std::string> names;
-  const auto add = [&](const std::string& kind, int count) {
-    for (int i = 0; i < count; ++i) names.push_back(kind + std::to_string(i));
-  };
-  add("texture", config.texture_units());
-  if (config.vertex.kib > 0) names.emplace_back("vertex");
-  add("l2_slice", config.l2_slices());
-  add("export", config.simd.engines);
-  add("write_path", config.dram.channels);
-  if (config.gds.kib > 0) names.emplace_back("gds");
-  add("dram", config.dram.channels);
-  return names;
-}
-
-std::vector<Block*> MemorySystem::blocks() {
-  std::vector<Block*> all;
-  const auto add = [&](auto& blocks) {
-    for (Block& block : blocks) all.push_back(&block);
-  };
-  add(texture_units_);
-  add(slices_);
-  add(export_units_);
-  add(write_paths_);
-  if (gds_) all.push_back(&*gds_);
-  add(channels_);
-  return all;
-}
-
 void MemorySystem::close_counters() {
   events::Counters& counters = fabric_.counters;
   counters.l2.busiest_cycles = busiest(slices_);

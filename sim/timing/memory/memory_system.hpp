@@ -29,10 +29,6 @@ class MemorySystem {
   // Without `own_dram`, the caller reads the fabric's DRAM inboxes.
   MemorySystem(Fabric& fabric, CacheContents& caches, bool own_dram = true);
 
-  // Both in the same order, with the DRAM channels last.
-  static std::vector<std::string> block_names(const config::Config& config);
-  std::vector<Block*> blocks();
-
   void close_counters();
 
  private:

@@ -6,14 +6,15 @@ namespace vliw5::timing {
 namespace {
 
 uint32_t cycles_for(uint32_t per_lane, int per_cycle) {
-  const auto rate = static_cast<uint32_t>(per_cycle);
-  return (per_lane * isa::wavefront_lanes + rate - 1) / rate;
+  return divide_up<uint32_t>(per_lane * isa::wavefront_lanes, per_cycle);
 }
 
 }  // namespace
 
 TextureUnit::TextureUnit(Fabric& fabric, int index, Tags& l1)
-    : fabric_(fabric),
+    : Block(fabric.stages.texture, index == fabric.config.texture_units() ? "vertex" : "texture",
+            index == fabric.config.texture_units() ? -1 : index),
+      fabric_(fabric),
       index_(index),
       vertex_(index == fabric.config.texture_units()),
       l1_(l1),
@@ -27,8 +28,7 @@ TextureUnit::TextureUnit(Fabric& fabric, int index, Tags& l1)
   fills_.read_by(*this);
 }
 
-Cycle TextureUnit::advance(Cycle now) {
-  const Cycle horizon = fabric_.horizon(now, std::min(fabric_.l1_link.out, fabric_.l2_link.back));
+[[gnu::flatten]] Cycle TextureUnit::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
     const Cycle next = std::min(fills_.next(), next_fetch());
     if (next >= horizon) return next;
@@ -46,7 +46,7 @@ TextureUnit::Cost TextureUnit::cost(const Job::Instruction& instruction) const {
   const config::Config& config = fabric_.config;
   events::Counters::Texture& counters = fabric_.counters.texture;
   constexpr uint32_t quads = isa::wavefront_lanes / 4;
-  Cost slowest{(address_cycles_ * (quads + instruction.quad_repeats) + quads - 1) / quads, &counters.address_cycles};
+  Cost slowest{divide_up(address_cycles_ * (quads + instruction.quad_repeats), quads), &counters.address_cycles};
   const uint32_t data = cycles_for(instruction.bytes_per_lane, config.l1.bytes_per_cycle);
   if (data > slowest.cycles) slowest = {data, &counters.data_cycles};
   if (instruction.filtered) {
@@ -57,56 +57,74 @@ TextureUnit::Cost TextureUnit::cost(const Job::Instruction& instruction) const {
   return slowest;
 }
 
+void TextureUnit::begin_clause(Job* job) {
+  instruction_ = line_ = cycles_left_ = 0;
+  costs_.clear();
+  for (const Job::Instruction& instruction : job->instructions) cycles_left_ += costs_.emplace_back(cost(instruction)).cycles;
+  current_ = &clauses_.emplace_back(Clause{job, 0, cycles_left_});
+}
+
 void TextureUnit::fetch(Cycle now) {
-  if (current_ == nullptr) {
-    Job* job = jobs_.take();
-    instruction_ = line_ = cycles_left_ = 0;
-    for (const Job::Instruction& instruction : job->instructions) cycles_left_ += cost(instruction).cycles;
-    current_ = &clauses_.emplace_back(Clause{job, 0, cycles_left_});
-  }
+  if (current_ == nullptr) begin_clause(jobs_.take());
   const Job& job = *current_->job;
   const Job::Instruction& instruction = job.instructions[instruction_];
   const bool uncached = instruction.kind == exec::AccessKind::uncached_read;
+  const uint64_t wavefront = job.step.wavefront;
   free_ = now;
-  for (; line_ < instruction.lines_end; ++line_) {
-    stalled_ = !look_up(job.lines[line_].number, uncached, now);
-    if (stalled_) return;
-  }
-  const auto [cycles, counter] = cost(instruction);
+  const Line *line = job.lines.data() + line_, *end = job.lines.data() + instruction.lines_end;
+  while (line != end && (uncached ? pass_on(line->number, wavefront, now) : look_up(line->number, wavefront, now))) ++line;
+  line_ = static_cast<uint32_t>(line - job.lines.data());
+  stalled_ = line != end;
+  if (stalled_) return;
+  const auto [cycles, counter] = costs_[instruction_];
   *counter += cycles;
   cycles_left_ -= cycles;
   free_ += cycles;
-  if (++instruction_ < job.instructions.size()) return;
+  if (++instruction_ < costs_.size()) return;
   current_->ready = std::max(current_->ready, free_);
   current_ = nullptr;
   return_clauses();
 }
 
 // A merge needs no record: the miss that it joins belongs to this clause or to one that returns before it.
-bool TextureUnit::look_up(uint32_t line, bool uncached, Cycle now) {
-  using Outcome = events::CacheOutcome;
-  Job& job = *current_->job;
-  const uint32_t tag = uncached ? Tags::uncached(line) : line;
-  const Tags::Entry entry = l1_.find(tag);
-  Outcome outcome = l1_.present(entry) ? Outcome::hit : Outcome::merge;
-  if (entry == Tags::absent || (uncached && misses_[l1_.miss_of(entry)].clause != current_)) {
-    // Uncached reads merge only within a clause (Evergreen ISA 2.8).
-    if (!l1_.can_miss()) return false;
-    const uint16_t id = l1_.begin_miss(tag, uncached ? Tags::absent : line, job.step.wavefront);
-    misses_[id] = {current_, cycles_left_};
-    ++job.lines_out;
-    fabric_.l2_reads[fabric_.slice_of(line)].post(
-        miss_port_.take(now, line_ticks_) + fabric_.l2_link.out, index_,
-        {job.step.wavefront, line, id, static_cast<uint8_t>(index_), uncached});
-    if (l1_.evicted() != Tags::absent) ++fabric_.counters.l1.evictions;
-    outcome = Outcome::miss;
-  } else {
-    l1_.use(entry, job.step.wavefront);
+bool TextureUnit::look_up(uint32_t line, uint64_t wavefront, Cycle now) {
+  using enum events::CacheOutcome;
+  if (const Tags::Entry entry = l1_.find(line); entry != Tags::absent) {
+    l1_.use(entry, wavefront);
+    count(line, wavefront, l1_.arrived(entry) ? hit : merge, now);
+    return true;
   }
-  if (uncached) outcome = Outcome::uncached;
-  count_request(fabric_.counters.l1, outcome);
-  fabric_.notify_request(now, events::CacheLevel::l1, index_, job.step.wavefront, line, outcome);
+  if (!l1_.can_miss()) return false;
+  const auto [id, evicted] = l1_.begin_miss(line, wavefront);
+  fabric_.counters.l1.evictions += evicted != Tags::absent ? 1 : 0;
+  ask_l2({wavefront, line, id, static_cast<uint8_t>(index_), false}, now);
+  count(line, wavefront, miss, now);
   return true;
+}
+
+// Uncached reads merge only within a clause (Evergreen ISA 2.8). The lines of one fetch all differ.
+bool TextureUnit::pass_on(uint32_t line, uint64_t wavefront, Cycle now) {
+  const bool first = instruction_ == 0, last = instruction_ + 1 == costs_.size();
+  const Tags::Entry entry = first ? Tags::absent : l1_.find(Tags::uncached(line));
+  if (entry == Tags::absent || misses_[l1_.miss_of(entry)].clause != current_) {
+    if (!l1_.can_miss()) return false;
+    const uint16_t id = last ? l1_.begin_unseen_miss() : l1_.begin_passing_miss(Tags::uncached(line));
+    ask_l2({wavefront, line, id, static_cast<uint8_t>(index_), true}, now);
+  }
+  count(line, wavefront, events::CacheOutcome::uncached, now);
+  return true;
+}
+
+void TextureUnit::ask_l2(const LineRead& request, Cycle now) {
+  misses_[request.miss] = {current_, cycles_left_};
+  ++current_->lines_out;
+  fabric_.l2_reads[fabric_.slice_of(request.line)].post(miss_port_.take(now, line_ticks_) + fabric_.l2_link.out, index_,
+                                                        request);
+}
+
+void TextureUnit::count(uint32_t line, uint64_t wavefront, events::CacheOutcome outcome, Cycle now) {
+  count_request(fabric_.counters.l1, outcome);
+  fabric_.notify_request(now, events::CacheLevel::l1, index_, wavefront, line, outcome);
 }
 
 void TextureUnit::fill(Cycle now) {
@@ -114,7 +132,7 @@ void TextureUnit::fill(Cycle now) {
   l1_.fill(id);
   Clause& clause = *misses_[id].clause;
   clause.ready = std::max(clause.ready, now + misses_[id].cycles_after);
-  if (--clause.job->lines_out == 0) return_clauses();
+  if (--clause.lines_out == 0) return_clauses();
   if (stalled_) {
     fabric_.counters.texture.stall_cycles += now - free_;
     free_ = now;
@@ -123,7 +141,7 @@ void TextureUnit::fill(Cycle now) {
 }
 
 void TextureUnit::return_clauses() {
-  while (!clauses_.empty() && &clauses_.front() != current_ && clauses_.front().job->lines_out == 0) {
+  while (!clauses_.empty() && &clauses_.front() != current_ && clauses_.front().lines_out == 0) {
     const Clause& clause = clauses_.front();
     last_return_ = std::max(clause.ready, last_return_ + clause.cycles);
     fabric_.complete(clause.job, last_return_ + fabric_.l1_link.back, vertex_ ? from_vertex : from_texture);

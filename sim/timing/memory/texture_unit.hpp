@@ -18,8 +18,9 @@ class TextureUnit : public Block {
  private:
   struct Clause {
     Job* job;
-    Cycle ready;      // Once job->lines_out is 0, when its last data can leave.
+    Cycle ready;      // Once lines_out is 0, when its last data can leave.
     uint32_t cycles;  // Of all its fetches.
+    uint32_t lines_out = 0;
   };
   struct Miss {
     Clause* clause;
@@ -30,10 +31,15 @@ class TextureUnit : public Block {
     uint64_t* counter;
   };
 
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
   Cycle next_fetch() const;
+  void begin_clause(Job* job);
   void fetch(Cycle now);
-  bool look_up(uint32_t line, bool uncached, Cycle now);
+  // Each returns false if the line must wait for a free miss.
+  bool look_up(uint32_t line, uint64_t wavefront, Cycle now);
+  bool pass_on(uint32_t line, uint64_t wavefront, Cycle now);
+  void ask_l2(const LineRead& request, Cycle now);
+  void count(uint32_t line, uint64_t wavefront, events::CacheOutcome outcome, Cycle now);
   void fill(Cycle now);
   void return_clauses();
   Cost cost(const Job::Instruction& instruction) const;
@@ -49,6 +55,7 @@ class TextureUnit : public Block {
 
   std::deque<Clause> clauses_;
   Clause* current_ = nullptr;  // The last of them, until all its fetches have had their turn.
+  std::vector<Cost> costs_;    // Of its fetches.
   uint32_t instruction_ = 0, line_ = 0, cycles_left_ = 0;
   Cycle free_ = 0;
   bool stalled_ = false;  // Since free_.

@@ -7,7 +7,8 @@ namespace vliw5::timing {
 using exec::AccessKind;
 
 WritePath::WritePath(Fabric& fabric, int index)
-    : fabric_(fabric),
+    : Block(fabric.stages.writes, "write_path", index),
+      fabric_(fabric),
       index_(index),
       requests_(fabric.writes[index]),
       fills_(fabric.write_fills[index]),
@@ -22,8 +23,7 @@ WritePath::WritePath(Fabric& fabric, int index)
 }
 
 // Nothing but a fill happens while the queue to DRAM is full.
-Cycle WritePath::advance(Cycle now) {
-  const Cycle horizon = fabric_.horizon(now, std::min(fabric_.l2_link.out, fabric_.dram_link.back));
+[[gnu::flatten]] Cycle WritePath::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
     const bool room = in_flight_ < fabric_.config.write.queue;
     const Cycle next_flush = room && !combiner_.empty() ? std::max(now_, combiner_.front().deadline) : never;
@@ -51,7 +51,7 @@ void WritePath::serve(Cycle now) {
   port_.take(now, std::max(line_ticks_, request.lanes * lane_ticks));
   if (fast || request.kind == AccessKind::complete_write) {
     store(request, now);
-    acknowledge(request.job, port_.free());
+    acknowledge(request, port_.free());
   } else {
     modify(request, now);
   }
@@ -81,20 +81,18 @@ void WritePath::modify(const LineWrite& request, Cycle now) {
   const uint64_t wavefront = request.job->step.wavefront;
   const Tags::Entry entry = cache_.find(request.line);
   modified_ |= request.kind == AccessKind::atomic;
-  const events::CacheOutcome outcome = cache_.present(entry) ? hit : entry == Tags::absent ? miss : merge;
+  const events::CacheOutcome outcome = entry == Tags::absent ? miss : cache_.arrived(entry) ? hit : merge;
   fabric_.notify_request(now, events::CacheLevel::read_write, index_, wavefront, request.line, outcome);
-  if (outcome != miss) cache_.use(entry, wavefront);
-  if (outcome == hit) {
-    acknowledge(request.job, port_.free());
+  if (outcome != miss) {
+    cache_.use(entry, wavefront);
+    outcome == hit ? acknowledge(request, port_.free()) : waiters_[cache_.miss_of(entry)].push_back({request, port_.free()});
     return;
   }
-  const uint16_t id = outcome == merge ? cache_.miss_of(entry) : cache_.begin_miss(request.line, 0, wavefront);
-  waiters_[id].push_back({request.job, port_.free()});
-  if (outcome == miss) {
-    ++fabric_.counters.write.cache_misses;
-    to_dram(request.line, id, now);
-    if (modified_ && cache_.evicted() != Tags::absent) to_dram(cache_.evicted(), Fill::written, now);
-  }
+  const auto [id, evicted] = cache_.begin_miss(request.line, wavefront);
+  waiters_[id].push_back({request, port_.free()});
+  ++fabric_.counters.write.cache_misses;
+  to_dram(request.line, id, now);
+  if (modified_ && evicted != Tags::absent) to_dram(evicted, Fill::written, now);
 }
 
 void WritePath::take_fill(Cycle now) {
@@ -103,7 +101,7 @@ void WritePath::take_fill(Cycle now) {
   fabric_.reach(now);
   if (id == Fill::written) return;
   cache_.fill(id);
-  for (const Waiter& waiter : waiters_[id]) acknowledge(waiter.job, std::max(now, waiter.served));
+  for (const Waiter& waiter : waiters_[id]) acknowledge(waiter.request, std::max(now, waiter.served));
   waiters_[id].clear();
 }
 
@@ -117,8 +115,8 @@ void WritePath::to_dram(uint32_t line, uint16_t miss, Cycle now) {
   fabric_.dram[index_].post(now + fabric_.dram_link.out, 1, {line, miss, false});
 }
 
-void WritePath::acknowledge(Job* job, Cycle now) {
-  fabric_.export_acks[fabric_.engine_of(job->step.simd)].post(now + fabric_.l2_link.back, index_, job);
+void WritePath::acknowledge(const LineWrite& request, Cycle now) {
+  fabric_.export_acks[request.engine].post(now + fabric_.l2_link.back, index_, request.job);
 }
 
 std::string WritePath::state() const {

@@ -21,18 +21,18 @@ class WritePath : public Block {
     Cycle deadline;
   };
   struct Waiter {
-    Job* job;
+    LineWrite request;
     Cycle served;
   };
 
-  Cycle advance(Cycle now) override;
+  Cycle advance(Cycle now, Cycle horizon) override;
   void serve(Cycle now);
   void store(const LineWrite& request, Cycle now);
   void modify(const LineWrite& request, Cycle now);
   void take_fill(Cycle now);
   void flush(std::vector<PartLine>::iterator part, Cycle now);
   void to_dram(uint32_t line, uint16_t miss, Cycle now);
-  void acknowledge(Job* job, Cycle now);
+  void acknowledge(const LineWrite& request, Cycle now);
 
   Fabric& fabric_;
   const int index_;

@@ -13,15 +13,12 @@ class FrFcfs : public DramScheduler {
   explicit FrFcfs(const config::Config& config) : most_overtakes_(config.dram.overtakes) {}
 
   size_t pick(std::span<const QueuedRequest> queue, const DramBanks& banks, Ticks now) override {
-    size_t best = 0;
-    if (overtakes_ < most_overtakes_) {
-      Ticks soonest = banks.start(queue[0]);
-      for (size_t i = 1; i < queue.size() && soonest > now; ++i) {
-        const Ticks start = banks.start(queue[i]);
-        best = start < soonest ? i : best;
-        soonest = std::min(start, soonest);
-      }
-    }
+    // The wait and the index share a word, so that no branch depends on which is least.
+    constexpr uint64_t places = 1024;
+    const auto rank = [&](size_t i) { return (banks.start(queue[i]) - now) * places + i; };
+    uint64_t least = overtakes_ < most_overtakes_ ? rank(0) : 0;
+    for (size_t i = 1; i < queue.size() && least >= places; ++i) least = std::min(least, rank(i));
+    const size_t best = least % places;
     overtakes_ = best == 0 ? 0 : overtakes_ + 1;
     reordered_ += best == 0 ? 0 : 1;
     return best;

@@ -1,48 +1,44 @@
 #pragma once
 
+#include <numeric>
 #include <vector>
 
 #include "sim/timing/policies/policies.hpp"
 
 namespace vliw5::timing {
 
-// Each set is a ring through a head node, newest first.
-class Lru : public Replacement {
+// Each set is a ring in order of use, so that making the oldest slot the newest only turns it.
+class Lru final : public Replacement {
  public:
-  explicit Lru(const CacheShape& shape) : heads_(shape.sets * shape.ways), nodes_(heads_ + shape.sets) {
-    for (uint32_t head = heads_; head < nodes_.size(); ++head) nodes_[head] = {head, head};
+  explicit Lru(const CacheShape& shape) : oldest_(shape.sets), newer_(size_t{shape.sets} * shape.ways), older_(newer_.size()) {
+    std::iota(newer_.begin(), newer_.end(), 1);
+    std::iota(older_.begin(), older_.end(), ~0U);
+    for (uint32_t set = 0; set < shape.sets; ++set) {
+      const uint32_t first = oldest_[set] = set * shape.ways, last = first + shape.ways - 1;
+      join(last, first);
+    }
   }
 
-  void hit(uint32_t set, uint32_t slot, uint64_t wavefront) final {
-    unlink(slot);
-    fill(set, slot, wavefront);
+  void hit(uint32_t set, uint32_t slot, uint64_t /*wavefront*/) override {
+    const uint32_t next = newer_[slot], oldest = slot == oldest_[set] ? next : oldest_[set];
+    oldest_[set] = oldest;
+    join(older_[slot], next);
+    join(older_[oldest], slot);
+    join(slot, oldest);
   }
 
-  void fill(uint32_t set, uint32_t slot, uint64_t /*wavefront*/) final {
-    const uint32_t head = heads_ + set, newest = nodes_[head].older;
-    nodes_[slot] = {head, newest};
-    nodes_[head].older = nodes_[newest].newer = slot;
-  }
+  // Slots that are still empty are the oldest, in order.
+  void fill(uint32_t set, uint32_t slot, uint64_t /*wavefront*/) override { oldest_[set] = newer_[slot]; }
 
-  uint32_t evict(uint32_t set, uint64_t /*wavefront*/) final {
-    const uint32_t oldest = nodes_[heads_ + set].newer;
-    unlink(oldest);
-    return oldest;
-  }
+  uint32_t evict(uint32_t set, uint64_t /*wavefront*/) override { return oldest_[set]; }
 
  private:
-  struct Node {
-    uint32_t newer, older;
-  };
-
-  void unlink(uint32_t slot) {
-    const Node node = nodes_[slot];
-    nodes_[node.newer].older = node.older;
-    nodes_[node.older].newer = node.newer;
+  void join(uint32_t older, uint32_t newer) {
+    newer_[older] = newer;
+    older_[newer] = older;
   }
 
-  uint32_t heads_;
-  std::vector<Node> nodes_;
+  std::vector<uint32_t> oldest_, newer_, older_;
 };
 
 }  // namespace vliw5::timing

@@ -9,6 +9,7 @@
 #include "sim/config/config.hpp"
 #include "sim/exec/step.hpp"
 #include "sim/timing/block.hpp"
+#include "sim/timing/ticks.hpp"
 
 // To add a policy: write its class in a file of this folder, and name it in policies.cpp and in the choices of its
 // key in sim/config/parameters.def.
@@ -65,7 +66,7 @@ class Replacement : public Policy {
   virtual void fill(uint32_t /*set*/, uint32_t /*slot*/, uint64_t /*wavefront*/) {}
   // The slot of a full set that gives way to a line for `wavefront`.
   virtual uint32_t evict(uint32_t set, uint64_t wavefront) = 0;
-  // Whether a missing line is passed on without being kept.
+  // Whether a missing line is passed on without being kept. An L2 slice numbers the lines of its own channel.
   virtual bool bypass(uint32_t /*line*/, uint64_t /*wavefront*/) { return false; }
 };
 

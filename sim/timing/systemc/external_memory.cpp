@@ -6,11 +6,11 @@
 
 namespace vliw5::timing {
 
-ExternalMemory::Channel::Channel(ExternalMemory& owner, int index) : owner_(owner), index_(index) {
+ExternalMemory::Channel::Channel(ExternalMemory& owner, int index) : Block(owner.fabric_->stages.dram, "dram", index), owner_(owner), index_(index) {
   owner.fabric_->dram[index].read_by(*this);
 }
 
-Cycle ExternalMemory::Channel::advance(Cycle now) {
+Cycle ExternalMemory::Channel::advance(Cycle now, Cycle /*horizon*/) {
   if (!error.empty()) throw ProgramFault(error);
   Inbox<DramRequest>& requests = owner_.fabric_->dram[index_];
   while (requests.next() == now) owner_.enqueue(requests.take(), index_, now);
@@ -24,10 +24,11 @@ std::string ExternalMemory::Channel::state() const {
 ExternalMemory::ExternalMemory(const sc_core::sc_module_name& name, const Clock& clock)
     : sc_module(name), clock_(clock), phases_(this, &ExternalMemory::on_phase) {}
 
-void ExternalMemory::open(Target& target, Fabric& fabric, std::vector<Block*>& blocks) {
+void ExternalMemory::open(Target& target, Fabric& fabric) {
   target_ = &target;
   fabric_ = &fabric;
-  for (int i = 0; i < fabric.config.dram.channels; ++i) blocks.push_back(&channels_.emplace_back(*this, i));
+  fabric.stages.dram.stop_running_ahead();  // The target sees SystemC's time.
+  for (int i = 0; i < fabric.config.dram.channels; ++i) channels_.emplace_back(*this, i);
 }
 
 void ExternalMemory::close() {

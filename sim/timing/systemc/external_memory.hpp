@@ -19,7 +19,7 @@ class ExternalMemory : public sc_core::sc_module, private tlm::tlm_mm_interface 
   ExternalMemory(const sc_core::sc_module_name& name, const Clock& clock);
 
   // Adds a block for each channel.
-  void open(Target& target, Fabric& fabric, std::vector<Block*>& blocks);
+  void open(Target& target, Fabric& fabric);
   // Answers that come later are dropped.
   void close();
   bool idle() const { return outstanding_ == 0; }
@@ -47,7 +47,7 @@ class ExternalMemory : public sc_core::sc_module, private tlm::tlm_mm_interface 
     std::string error;  // From the target.
 
    private:
-    Cycle advance(Cycle now) override;
+    Cycle advance(Cycle now, Cycle horizon) override;
     ExternalMemory& owner_;
     int index_;
   };

@@ -14,20 +14,17 @@ namespace vliw5::timing {
 
 using sc_core::sc_module_name;
 
-// Runs launches on a module for each block.
+// Runs launches on a module for each stage.
 class Gpu::Core : public sc_core::sc_module {
  public:
   SC_HAS_PROCESS(Core);
   Core(const sc_module_name& name, Gpu& gpu, config::Config config)
       : sc_module(name), external("external", clock_), gpu_(gpu), config_(std::move(config)) {
     clock_.period = sc_core::sc_time(1e6 / config_.clock.engine_mhz, sc_core::SC_PS).value();
-    const std::vector<std::string> names = Launch::block_names(config_);
-    const size_t simds = config_.simd.count, channels = config_.dram.channels, first_channel = names.size() - channels;
-    if (clock_.period <= std::max(simds, channels)) throw InputError("the Gpu module needs a time resolution of 1 ps");
-    // SIMDs share the executor, and channels the socket, so each has a rank. The rest meet only through inboxes.
-    for (size_t i = 0; i < names.size(); ++i) {
-      shells_.emplace_back(names[i].c_str(), *this, i <= simds ? i : i >= first_channel ? i - first_channel : 0);
-    }
+    constexpr uint64_t shortest_period = 100;
+    if (clock_.period < shortest_period) throw InputError("the Gpu module needs a time resolution of 1 ps");
+    // Stages meet only through inboxes, a cycle or more later, so the order in which SystemC runs them cannot matter.
+    for (const char* stage : Stages::names) shells_.emplace_back(stage, *this);
     SC_METHOD(begin);
     sensitive << requested_;
     dont_initialize();
@@ -48,40 +45,39 @@ class Gpu::Core : public sc_core::sc_module {
   RunResult result;
 
  private:
-  // The thin shell around one block: a method that books its own next wake-up.
+  // The thin shell around one stage: a method that books its own next wake-up.
   class Shell : public sc_core::sc_module, public Alarm {
    public:
     SC_HAS_PROCESS(Shell);
-    Shell(const sc_module_name& name, Core& core, uint64_t rank) : sc_module(name), core_(core), rank_(rank) {
+    Shell(const sc_module_name& name, Core& core) : sc_module(name), core_(core) {
       SC_METHOD(run);
       sensitive << alarm_;
       dont_initialize();
     }
 
-    void hold(Block* block) {
-      block_ = block;
+    void hold(Stage* stage) {
+      stage_ = stage;
       armed_ = false;
       alarm_.cancel();
-      if (block != nullptr) block->attach(this);
+      if (stage != nullptr) stage->attach(this);
     }
 
     void set(Cycle cycle) override {
       core_.armed_ += armed_ ? 0 : 1;
       armed_ = true;
-      alarm_.notify(core_.clock_.until(cycle, rank_));
+      alarm_.notify(core_.clock_.until(cycle));
     }
 
    private:
     void run() {
-      if (block_ == nullptr) return;  // The launch failed earlier in this instant.
+      if (stage_ == nullptr) return;  // The launch failed earlier in this instant.
       armed_ = false;
       --core_.armed_;
-      if (!core_.launch_->activate(*block_) || (core_.armed_ == 0 && core_.external.idle())) core_.end();
+      if (!core_.launch_->activate(*stage_) || (core_.armed_ == 0 && core_.external.idle())) core_.end();
     }
 
     Core& core_;
-    const uint64_t rank_;
-    Block* block_ = nullptr;
+    Stage* stage_ = nullptr;
     bool armed_ = false;
     sc_core::sc_event alarm_;
   };
@@ -91,8 +87,8 @@ class Gpu::Core : public sc_core::sc_module {
     const bool attached = gpu_.memory.size() > 0;
     clock_.origin = Clock::now();
     launch_.emplace(*executor_, config_, std::move(options_), !attached);
-    if (attached) external.open(*gpu_.memory.operator->(), launch_->fabric(), launch_->blocks());
-    for (size_t i = 0; i < shells_.size(); ++i) shells_[i].hold(launch_->blocks()[i]);
+    if (attached) external.open(*gpu_.memory.operator->(), launch_->fabric());
+    for (size_t i = 0; i < shells_.size(); ++i) shells_[i].hold(launch_->fabric().stages.all()[i]);
     if (!launch_->start()) end();
   }
 
@@ -104,7 +100,7 @@ class Gpu::Core : public sc_core::sc_module {
     launch_.reset();
     executor_ = nullptr;
     // The last blocks ran ahead of SystemC's time.
-    finished.notify(result.counters.cycles > clock_.cycle() ? clock_.until(result.counters.cycles, 0)
+    finished.notify(result.counters.cycles > clock_.cycle() ? clock_.until(result.counters.cycles)
                                                             : sc_core::SC_ZERO_TIME);
   }
 

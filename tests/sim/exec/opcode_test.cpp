@@ -8,6 +8,7 @@
 
 #include "sim/exec/alu/behaviours.hpp"
 #include "sim/exec/alu/float_mode.hpp"
+#include "sim/exec/alu/half.hpp"
 #include "tests/sim/exec/rig.hpp"
 
 namespace vliw5::exec {
@@ -338,6 +339,25 @@ TEST(Opcodes, TheFusedShortcutOfTheCutMultiplyAddIsExact) {
     lanes.gprs[0].fill(a), lanes.gprs[1].fill(b), lanes.gprs[2].fill(c);
     ASSERT_EQ(lanes.run(behaviour, config)[0][0], fp64::muladd_cut_32(a, b, c, {})) << a << " " << b << " " << c;
   }
+}
+
+TEST(Opcodes, RoundToFloat16AsDefined) {
+  std::mt19937 random(5);
+  for_each_target([&] {
+    for (uint32_t round = 0; round < 2000; ++round) {
+      const auto rounding = static_cast<isa::Rounding>(round % 4);
+      Lanes floats;
+      // Ties, and exponents around both ends of the range.
+      for (uint32_t& value : floats) {
+        const uint32_t exponent = std::array<uint32_t, 4>{0, 255, 98, 123}[random() % 4];
+        const uint32_t fraction = (random() % 2 ? random() : ~0U) << random() % 24 & 0x7FFFFF;
+        value = (random() & sign_bit) | (exponent % 255 ? exponent + random() % 25 : exponent) << 23 | fraction;
+      }
+      const Lanes halves = to_halves(floats, rounding);
+      for (int lane = 0; lane < 64; ++lane)
+        ASSERT_EQ(halves[lane], fp64::convert(floats[lane], fp64::binary32, fp64::binary16, {rounding, false, true})) << floats[lane];
+    }
+  });
 }
 
 }  // namespace

@@ -1,0 +1,72 @@
+#include "sim/exec/independence.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace vliw5::exec {
+namespace {
+
+// The host memory that a launch may write. One array may be bound under several names.
+class Written {
+ public:
+  explicit Written(const Launch& launch) {
+    const Bindings& bindings = launch.resources.bindings();
+    const bool any_uav = std::ranges::any_of(launch.kernel.code.cf, [](const auto& cf) { return cf.out.rat_index_mode != 0; });
+    const auto writes = [&](const std::string& name) {
+      return launch.kernel.needs.spaces_written.contains(name) || (any_uav && name.starts_with("uav")) || name == "gds";
+    };
+    for (const auto& [name, space] : bindings.spaces)
+      for (size_t i = 0; writes(name) && i < space.parts.size(); ++i) spans_.push_back(space.parts[i].memory.bytes);
+    for (const auto& [number, image] : bindings.outputs) spans_.push_back(image.memory.bytes);
+    for (const auto& [number, image] : bindings.typed_uavs)
+      if (writes("uav" + std::to_string(number))) spans_.push_back(image.memory.bytes);
+  }
+
+  bool overlaps(const Memory& memory) const {
+    const std::less before;
+    return std::ranges::any_of(spans_, [&](std::span<std::byte> span) {
+      return before(span.data(), memory.bytes.data() + memory.bytes.size()) &&
+             before(memory.bytes.data(), span.data() + span.size());
+    });
+  }
+
+  bool overlaps(const Space& space) const {
+    return std::ranges::any_of(space.parts, [&](const Space::Part& part) { return overlaps(part.memory); });
+  }
+
+ private:
+  std::vector<std::span<std::byte>> spans_;
+};
+
+bool reads_fixed_memory(Launch& launch, const Written& written, const isa::FetchInstruction& fetch) {
+  constexpr uint8_t shared_register = 2;
+  if (fetch.src_rel == shared_register || fetch.dst_rel == shared_register || fetch.resource_index_mode != 0)
+    return false;
+  if (info(fetch.op).format == isa::FetchFormat::texture) {
+    const Image* image = launch.resources.texture(fetch.resource);
+    return image && !written.overlaps(image->memory);
+  }
+  if (info(fetch.op).format != isa::FetchFormat::vertex) return false;
+  if (fetch_buffer(launch.kernel.program.metadata, fetch, fetch.resource).source.starts_with("return")) return false;
+  const Space* space = launch.resources.fetch_buffer(fetch, fetch.resource).space;
+  return space && !written.overlaps(*space);
+}
+
+}  // namespace
+
+void mark_independent_steps(Launch& launch) {
+  // These watch the order of steps, or save registers over what may be an input.
+  if (launch.options.check || launch.options.before_bundle || !launch.resources.bindings().registers_out.empty()) return;
+  const Written written(launch);
+  for (const auto& [name, space] : launch.resources.bindings().spaces)
+    if (name.starts_with('c') && written.overlaps(space)) return;  // Any ALU clause may index its constants.
+
+  for (Next& next : launch.next) {
+    const isa::CfInstruction& cf = launch.kernel.code.cf[next.cf_address];
+    next.independent = !cf.end_of_program && next.unit != Unit::memory &&
+                       !launch.lowered->clauses[next.cf_address].looks_outside &&
+                       std::ranges::all_of(cf.fetches, std::bind_front(reads_fixed_memory, std::ref(launch), std::cref(written)));
+  }
+}
+
+}  // namespace vliw5::exec

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/exec/launch.hpp"
+
+namespace vliw5::exec {
+
+// Sets Next::independent for each CF instruction of the launch.
+void mark_independent_steps(Launch& launch);
+
+}  // namespace vliw5::exec
