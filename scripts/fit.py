@@ -1,7 +1,7 @@
 """Fits Evergreen's unpublished timing parameters to the calibration rows, and prints them.
 
 Each stage is a least-squares fit of relative errors, within the parameters' plausible ranges, from the middle of those
-ranges. It never sees a test row. Copy the result into sim/config/chips/family-evergreen.toml.
+ranges. It never sees a test row. Copy the result into sim/config/chips/.
 """
 
 import argparse
@@ -17,10 +17,18 @@ from scipy.optimize import least_squares  # type: ignore[import-untyped]
 STAGES = [
     (["sopt loop shape", "sopt branches"], ["simd.control_latency"]),
     (["sopt LDS atomics"], ["lds.atomic_cycles", "lds.latency"]),
+    (["sopt texel size"], ["clock.memory_mhz"]),
     (["sopt latency by size"], ["l1.latency", "l2.latency", "dram.latency"]),
-    (["copy by size"], ["dram.queue", "launch.overhead_us"]),
+    (["sopt latency by size", "copy by size"], ["dram.latency", "dram.queue", "launch.overhead_us"]),
     (["CompletePath copy"], ["write.atomic_cycles"]),
+    (["sopt atomic rates"], ["write.conflict_cycles"]),
 ]
+# HD 6450s were sold with memory of several speeds, so this one belongs to that board and not to the family.
+BOARD_KEY = "clock.memory_mhz"
+
+
+def chip_of(experiment: str) -> str:
+    return "hd6450" if experiment.startswith("sopt") else "hd5870"
 
 
 def output_of(command: Sequence[str | Path]) -> str:
@@ -36,15 +44,19 @@ def plausible_range(chip_file: str, key: str) -> tuple[float, float]:
 
 
 def errors(program: Path, experiments: Sequence[str], settings: dict[str, float]) -> list[float]:
-    options = [f"--rows={name}" for name in experiments] + [f"--set={key}={value:g}" for key, value in settings.items()]
-    rows = json.loads(output_of([program, "validate", "--json", *options]))["rows"]
+    rows = []
+    for name in experiments:
+        keys = [key for key in settings if key != BOARD_KEY or chip_of(name) == "hd6450"]
+        options = [f"--set={key}={settings[key]:g}" for key in keys]
+        rows += json.loads(output_of([program, "validate", "--json", f"--rows={name}", *options]))["rows"]
     return [row["error_percent"] for row in rows if row["role"] == "calibration"]
 
 
 def fit(program: Path, experiments: Sequence[str], keys: Sequence[str], known: dict[str, float]) -> dict[str, float]:
-    chip_file = output_of([program, "chips", "hd5870"])
+    chip = chip_of(experiments[0])
+    chip_file = output_of([program, "chips", chip])
     ranges = [plausible_range(chip_file, key) for key in keys]
-    defaults = json.loads(output_of([program, "chips", "hd5870", "--json"]))
+    defaults = json.loads(output_of([program, "chips", chip, "--json"]))
     digits = [2 if isinstance(defaults[key.split(".")[0]][key.split(".")[1]], float) else 0 for key in keys]
 
     # Each unknown runs from 1 to 2 over its range, so that one relative step suits them all.

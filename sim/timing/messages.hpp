@@ -12,7 +12,8 @@ namespace vliw5::timing {
 // The part of one instruction that falls in one cache line.
 struct Line {
   uint32_t number = 0;  // Device address / cache.line_bytes.
-  uint32_t lanes = 0;
+  uint16_t lanes = 0;
+  uint16_t conflicts = 0;  // Of an atomic: the lanes on its busiest dword, but for the first.
   bool operator==(const Line&) const = default;
 };
 
@@ -59,7 +60,7 @@ struct LineWrite {
   Job* job;
   uint32_t line;
   uint16_t bytes;
-  uint8_t lanes, engine;
+  uint8_t lanes, conflicts, engine;
   exec::AccessKind kind;
 };
 

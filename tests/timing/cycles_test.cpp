@@ -235,6 +235,15 @@ TEST(Writes, AtomicsHoldTheirChannelForEachLane) {
   EXPECT_EQ(counters.write.cache_misses, 4);
 }
 
+TEST(Writes, AtomicsOnOneDwordWaitForEachOther) {
+  const config::Config config = chip("hd5870", {"write.atomic_cycles=3", "write.conflict_cycles=10"});
+  // By shift: one line of 16 dwords with 4 lanes each, of 2 with 32 each, and of 1.
+  for (const auto& [shift, waits] : {std::pair(2, 3), {5, 31}, {6, 63}}) {
+    const std::string listing = fmt::format("ALU:\n x: LSHR R0.x, R0.x, {}\nMEM_RAT_ADD: RAT(1)[R0].x___, R0\n", shift);
+    EXPECT_EQ(Rig(config, compute + listing).run().write.busiest_cycles, 64 * 3 + waits * 10);
+  }
+}
+
 // `address` turns the lane number in R0.x into a byte address.
 std::string lds_read(const std::string& address) {
   return compute + "ALU:\n x: " + address + "\nALU:\n x: LDS_READ_RET QA, R0.x\n x: MOV R1.x, QA.pop\n";

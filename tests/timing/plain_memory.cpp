@@ -21,6 +21,7 @@ struct Request {
   uint32_t lanes = 0, bytes = 0;
   std::function<void(Cycle)> answer;  // Takes the cycle in which the answer leaves.
   Ticks seen = 0;
+  uint32_t conflicts = 0;
 };
 
 struct Miss {
@@ -293,7 +294,7 @@ class PlainMemory {
         acknowledge(unit, task, now_);
       };
       const Request request{line.number, instruction.kind, line.lanes, line.lanes * instruction.bytes_per_lane,
-                            [=, this](Cycle sent) { at(sent + f_.l2_link.back, channel, taken); }};
+                            [=, this](Cycle sent) { at(sent + f_.l2_link.back, channel, taken); }, 0, line.conflicts};
       at(done + f_.l2_link.out, index, [=, this] { write_[channel].queue.push_back(request); });
     }
     unit.free = done;
@@ -324,7 +325,7 @@ class PlainMemory {
       const double lane_cycles = request.kind == AccessKind::atomic           ? c_.write.atomic_cycles
                                  : request.kind == AccessKind::complete_write ? c_.write.store_cycles
                                                                               : 0;
-      path.use_port(now_, std::max(line_ticks(c_.l2.bytes_per_cycle), request.lanes * to_ticks(lane_cycles)));
+      path.use_port(now_, std::max(line_ticks(c_.l2.bytes_per_cycle), request.lanes * to_ticks(lane_cycles) + request.conflicts * to_ticks(c_.write.conflict_cycles)));
       if (request.kind == AccessKind::atomic || request.kind == AccessKind::uncached_read) {
         modify(path, channel, request);
       } else {

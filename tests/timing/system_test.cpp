@@ -104,7 +104,8 @@ TEST(Settings, EachMovesSomeCounter) {
       "ALU:\n x: LSHL R0.x, R0.x, 7\n x: LDS_ADD R0.x, R0.x\nVTX: NO_BARRIER\n VFETCH R1, R0.x, fc0\n"
       "VTX:\n VFETCH R1, R0.x, fc0\nGDS:\n GDS_ADD_RET R1.x___, R0.xyz\nMEM_RAT_STORE_RAW: RAT(1)[R0].x___, R0\n"
       "ALU:\n x: LSHR R0.x, R0.x, 7\nMEM_RAT_STORE_RAW: RAT(1)[R0].x___, R0\nMEM_RAT_ADD: RAT(1)[R0].x___, R0\n"
-      "ALU:\n x: LSHL R0.x, R0.x, 9\nMEM_RAT_ADD: RAT(1)[R0].x___, R0\nGDS:\n GDS_ADD_RET R1.x___, R1.xyz\n";
+      "ALU:\n x: LSHL R0.x, R0.x, 9\nMEM_RAT_ADD: RAT(1)[R0].x___, R0\nGDS:\n GDS_ADD_RET R1.x___, R1.xyz\n"
+      "MEM_RAT_ADD: RAT(1)[R2].x___, R0\n";
   const std::vector<std::string> small = {"simd.count=2", "l1.kib=2", "l2.kib=16"};
   const config::Config old = chip("hd3870", small), evergreen = chip("hd5870", small);
   const config::Config research = config::with_settings(old, {"simd.scheduler=throttled", "l1.replacement=random"});

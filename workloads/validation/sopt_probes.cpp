@@ -18,11 +18,13 @@ constexpr uint32_t steps = 16, group = 64, full_groups = 16384;
 enum class Chain : uint8_t { scalar, vector, integer };
 
 // In `il`, {x} is the chain's register and {c} the step's constants. r1 and r2 are scratch, r3.x is the lane, r3.y the
-// group, r3.z four times the lane and r4.xy the thread's pixel. cb0[0] holds the rounds, a seed, 1 / side and side.
+// group, r3.z four times the lane, r4.xy the thread's pixel, and r4.zw four times the thread and the group. cb0[0] holds the rounds, a seed, 1 / side and side.
 struct Step {
   std::string name, il;
   std::array<float, 4> constants{0.5F, 0.5F, 0.9F, 0.1F};
   Chain chain = Chain::scalar;
+  DType texture = DType::uint8;
+  size_t channels = 4;
 };
 
 constexpr const char* literals = R"(dcl_literal l0, 1, 2, 5, 255
@@ -47,6 +49,8 @@ iadd r2.xy, r2.xy, r1.xz
 utof r2.xy, r2.xy
 add r2.xy, r2.xy, l3.zz
 mul r4.xy, r2.xy, cb0[0].zz
+ishl r4.z, vAbsTidFlat.x, l0.y
+ishl r4.w, r3.y, l0.y
 )";
 
 constexpr const char* fill_lds = R"(dcl_lds_id(1) 8448
@@ -94,6 +98,7 @@ std::vector<Step> make_steps() {
       "mov r1.x, {x}.x\nmul r1.y, {x}.x, l3.y\nmad r1.xy, r1.xy, {c}.xx, {c}.yy\nfrc r1.xy, r1.xy\n";
   const std::string load = "mul r2.xy, r1.xy, cb0[0].ww\nftoi r2.xy, r2.xy\nload_resource(0) r2, r2.xy00\n";
   const std::string next = "mad {x}.x, r1.x, {c}.z, {c}.w\n";
+  const std::string random = scatter + load + "add r1.x, r2.x, r1.y\n" + next;
   constexpr std::array<float, 4> shared{0.5F, 0.25F, 0.7F, 0.3F}, texture{37.13F, 0.1234F, 0.7F, 0.3F};
   return {
       {"mad", "mad {x}.x, {x}.x, {c}.x, {c}.y\n"},
@@ -127,8 +132,12 @@ std::vector<Step> make_steps() {
       {"barrier", near + write + "fence_lds\n" + stand_in + use, shared},
       {"xchg", atomic("lds_read_xchg_id(1)", "r5.y"), shared},
       {"xchg1", atomic("lds_read_xchg_id(1)", "l4.z"), shared},
-      {"atomic", atomic("uav_read_add_id(2)", "r3.z"), shared},
-      {"random", scatter + load + "add r1.x, r2.x, r1.y\n" + next, texture},
+      {"atomic", atomic("uav_read_add_id(2)", "r4.z"), shared},
+      {"atomic1", atomic("uav_read_add_id(2)", "r4.w"), shared},
+      {"random", random, texture},
+      {"random-r8", random, texture, Chain::scalar, DType::uint8, 1},
+      {"random-rgba16f", random, texture, Chain::scalar, DType::float16},
+      {"random-rgba32f", random, texture, Chain::scalar, DType::float32},
       {"spread",
        scatter + "sub r1.xy, r1.xy, l3.zz\nmad r1.xy, r1.xy, cb1[16].xy, l3.ww\nmad r1.xy, r1.xy, cb0[0].zz, r4.xy\n" +
            load + "add r1.x, r2.x, r1.x\nadd r1.x, r1.x, r1.y\n" + next,
@@ -149,16 +158,19 @@ class Experiment {
       constants.push_back(step.constants[i % 4] * (1 + 1e-4F * static_cast<float>(i >> 2)));
     constants.resize(constants.size() + 4, 1);  // The spread, in texels.
     launch_.inputs.emplace("cb1", constants);
-    if (uses("uav_read")) launch_.inputs.emplace("uav2", zeros(size_t{4} * group));
     if (side == 0) return;
-    const Array noise(DType::uint8, {side, side, 4});
+    const Array noise(step.texture, {side, side, step.channels});
+    // Floats lie between 1/2 and 1.
+    const auto [fixed, free] = step.texture == DType::uint8     ? std::pair(0U, ~0U)
+                               : step.texture == DType::float16 ? std::pair(0x38003800U, 0x03FF03FFU)
+                                                                : std::pair(0x3F000000U, 0x007FFFFFU);
     std::mt19937_64 generator(1);
-    for (uint32_t& texel : noise.as<uint32_t>()) texel = static_cast<uint32_t>(generator());
+    for (uint32_t& word : noise.as<uint32_t>()) word = fixed | (static_cast<uint32_t>(generator()) & free);
     launch_.inputs.emplace("i0", Buffer(noise));
   }
 
   // The benchmarks start from these, and need no more to run for 2 ms.
-  uint32_t least_rounds() const { return side_ == 0 ? 2 : 1; }
+  uint32_t least_rounds() const { return side_ == 0 && !uses("uav_read") ? 2 : 1; }
 
   double seconds(uint32_t groups, uint32_t rounds) {
     const auto side = static_cast<float>(std::max(side_, 1U));
@@ -166,6 +178,7 @@ class Experiment {
     launch.grid = {groups * group};
     launch.inputs.emplace("cb0", std::vector{std::bit_cast<float>(rounds), 0.1F, 1 / side, side});
     launch.inputs.emplace("uav1", zeros(size_t{4} * groups * group));
+    if (uses("uav_read")) launch.inputs.emplace("uav2", zeros(size_t{4} * groups * group));
     return bench_.seconds(kernel_, launch);
   }
 

@@ -1,9 +1,14 @@
 #include "sim/timing/core/access_router.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace vliw5::timing {
 
 using events::StepKind;
 using exec::AccessKind;
+
+constexpr int dword_shift = 2;
 
 AccessRouter::Sent AccessRouter::send(const events::StepEvent& step, std::span<const exec::Access> accesses) {
   Job *memory = nullptr, *lds = nullptr, *gds = nullptr;
@@ -49,9 +54,11 @@ Job* AccessRouter::prepare_fetches(std::span<const exec::Access> accesses) {
   return job;
 }
 
-void AccessRouter::add(Job& job, const exec::Access& access) const {
+void AccessRouter::add(Job& job, const exec::Access& access) {
+  const size_t first = job.lines.size();
   QuadLines quads;
   if (access.kind != AccessKind::none) quads = fabric_.coalescer.append(access, fabric_.map.line_shift(), job.lines);
+  if (access.kind == AccessKind::atomic) count_conflicts(access, std::span(job.lines).subspan(first));
   job.instructions.push_back({access.kind, access.filtered, access.bytes_per_lane,
                               quads.repeats(fabric_.config.l1.quad_lines), static_cast<uint32_t>(job.lines.size())});
   job.acknowledged |= access.acknowledged;
@@ -59,10 +66,18 @@ void AccessRouter::add(Job& job, const exec::Access& access) const {
 }
 
 const std::vector<Line>& AccessRouter::dwords_of(const exec::Access& access) {
-  constexpr int dword_shift = 2;
   dwords_.clear();
   fabric_.coalescer.append(access, dword_shift, dwords_);
   return dwords_;
+}
+
+void AccessRouter::count_conflicts(const exec::Access& access, std::span<Line> lines) {
+  if (std::cmp_equal(lines.size(), std::popcount(access.lanes))) return;
+  for (const Line& dword : dwords_of(access)) {
+    if (dword.lanes <= 1) continue;
+    Line& line = *std::ranges::find(lines, dword.number >> (fabric_.map.line_shift() - dword_shift), &Line::number);
+    line.conflicts = std::max<uint16_t>(line.conflicts, dword.lanes - 1);
+  }
 }
 
 // The busiest bank's different dwords.

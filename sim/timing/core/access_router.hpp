@@ -23,7 +23,8 @@ class AccessRouter {
   void send_fetches(const events::StepEvent& step, Job* job);
 
  private:
-  void add(Job& job, const exec::Access& access) const;
+  void add(Job& job, const exec::Access& access);
+  void count_conflicts(const exec::Access& access, std::span<Line> lines);
   void use_lds(const events::StepEvent& step, const exec::Access& access);
   const std::vector<Line>& dwords_of(const exec::Access& access);
   uint32_t gds_cycles(const exec::Access& access);

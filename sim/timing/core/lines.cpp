@@ -50,7 +50,7 @@ HWY_INLINE QuadLines for_each_distinct(const std::array<exec::Lanes, Sets>& numb
       left[set] ^= sharers;
       if (set == 0) quads.add(sharers);
       for (size_t later = set + 1; later < Sets; ++later) left[later] &= ~lanes_with(numbers[later], number);
-      found(number, set == 0 ? static_cast<uint32_t>(std::popcount(sharers)) : 0);
+      found(number, static_cast<uint8_t>(set == 0 ? std::popcount(sharers) : 0));
     }
   }
   return quads;
@@ -59,7 +59,7 @@ HWY_INLINE QuadLines for_each_distinct(const std::array<exec::Lanes, Sets>& numb
 template <size_t Sets>
 QuadLines append_distinct(const std::array<exec::Lanes, Sets>& numbers, LaneMask active, Patterns& /*patterns*/,
                           std::vector<Line>& lines) {
-  return for_each_distinct(numbers, active, [&](uint32_t number, uint32_t count) { lines.push_back({number, count}); });
+  return for_each_distinct(numbers, active, [&](uint32_t number, uint8_t count) { lines.push_back({number, count}); });
 }
 
 QuadLines append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask active, Patterns& patterns,
@@ -81,9 +81,9 @@ QuadLines append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask activ
   }
   if (!same_lanes || !hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)))) {
     uint32_t size = 0;
-    const auto keep = [&](uint32_t number, uint32_t count) {
+    const auto keep = [&](uint32_t number, uint8_t count) {
       pattern.lines[size] = number - first;
-      pattern.lanes[size++] = static_cast<uint8_t>(count);
+      pattern.lanes[size++] = count;
     };
     pattern.quads = for_each_distinct(only, active, keep).counts;
     pattern.size = size;

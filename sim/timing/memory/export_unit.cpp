@@ -47,7 +47,7 @@ void ExportUnit::send(Cycle now) {
     fabric_.writes[fabric_.map.channel(line.number)].post(
         now + duration + fabric_.l2_link.out, index_,
         {&job, line.number, static_cast<uint16_t>(line.lanes * instruction.bytes_per_lane),
-         static_cast<uint8_t>(line.lanes), static_cast<uint8_t>(index_), instruction.kind});
+         static_cast<uint8_t>(line.lanes), static_cast<uint8_t>(line.conflicts), static_cast<uint8_t>(index_), instruction.kind});
   }
   free_ += duration;
   fabric_.counters.exports.busy_cycles += duration;

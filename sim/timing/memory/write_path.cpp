@@ -15,6 +15,7 @@ WritePath::WritePath(Fabric& fabric, int index)
       line_ticks_(to_ticks(1.0 * fabric.config.cache.line_bytes / fabric.config.l2.bytes_per_cycle)),
       store_ticks_(to_ticks(fabric.config.write.store_cycles)),
       atomic_ticks_(to_ticks(fabric.config.write.atomic_cycles)),
+      conflict_ticks_(to_ticks(fabric.config.write.conflict_cycles)),
       cache_(fabric.config.write.cache_kib * 1024 / fabric.config.cache.line_bytes, 0, fabric.config.write.queue, "lru",
              0),
       waiters_(fabric.config.write.queue) {
@@ -48,7 +49,7 @@ void WritePath::serve(Cycle now) {
   const Ticks lane_ticks = request.kind == AccessKind::atomic           ? atomic_ticks_
                            : request.kind == AccessKind::complete_write ? store_ticks_
                                                                         : 0;
-  port_.take(now, std::max(line_ticks_, request.lanes * lane_ticks));
+  port_.take(now, std::max(line_ticks_, request.lanes * lane_ticks + request.conflicts * conflict_ticks_));
   if (fast || request.kind == AccessKind::complete_write) {
     store(request, now);
     acknowledge(request, port_.free());

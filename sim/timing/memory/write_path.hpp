@@ -38,7 +38,7 @@ class WritePath : public Block {
   const int index_;
   Inbox<LineWrite>& requests_;
   Inbox<Fill>& fills_;
-  const Ticks line_ticks_, store_ticks_, atomic_ticks_;
+  const Ticks line_ticks_, store_ticks_, atomic_ticks_, conflict_ticks_;
 
   Port port_;
   Cycle now_ = 0;
