@@ -40,6 +40,7 @@ constexpr std::pair<std::string_view, Pass> optimisations[] = {
     {"fold", fold},
     {"cse", cse},
     {"dce", dce},
+    {"waterfall", passes::drop_needless_waterfalls},
     {"addresses", passes::fold_addresses},
     {"fuse", on_any_chip<passes::fuse>},
     {"dce", dce},

@@ -28,6 +28,9 @@ void fuse(ir::Function& function);
 // Moves constant parts of addresses into the instructions' own fields, and notes which bytes each access touches.
 void fold_addresses(ir::Function& function, const isa::Target& target);
 
+// Clears WATERFALL on each read of R700's LDS whose lanes cannot conflict.
+void drop_needless_waterfalls(ir::Function& function, const isa::Target& target);
+
 // Adds a move for each modifier or constant that an instruction cannot take. Throws ir::Refusal for an unmet require.
 void legalize(ir::Function& function, const isa::Target& target);
 

@@ -150,6 +150,38 @@ TEST(IlPasses, InvariantsLeaveLoopsAndShortIfsBecomeSelects) {
   EXPECT_EQ(kernel.cf_ops[CfOp::JUMP], 0);
 }
 
+// `body` leaves the owner in r1.x and the offset in r1.y, from the thread's id in r0.x.
+bool waterfalls(const std::string& body, int threads = 64) {
+  const Compiled kernel(compute(threads,
+                                "dcl_lds_size_per_thread 8\ndcl_cb cb0[1]\ndcl_literal l1, 4, 63, 60, 62\n"
+                                "mov r0, vTidInGrpFlat\nmov r1, l0.xxxx\n" +
+                                    body + "\nlds_read_vec r2, r1.xy\nmov g[r0.x], r2"),
+                        "hd4870");
+  bool any = false;
+  for (const isa::CfInstruction& cf : kernel.code.cf)
+    for (const isa::FetchInstruction& fetch : cf.fetches) any |= fetch.waterfall;
+  return any;
+}
+
+TEST(IlPasses, LdsReadsWaterfallOnlyWhereAQuadCouldConflict) {
+  const std::string loop = "mov r3, cb0[0]\nwhileloop\nbreak_logicalz r3.x\niadd r3.x, r3.x, l0.y\n";
+  const std::string read = "lds_read_vec r2, r1.xy\nmov g[r0.x], r2\n", reset = "endloop\nmov r1, l0.xxxx";
+  for (const std::string& safe : std::vector<std::string>{
+           "mov r1.x, r0.x", "iadd r1.x, r0.x, l0.y\niand r1.x, r1.x, l1.y", "ixor r1.x, r0.x, cb0[0].x",
+           "mov r1.xy, r0.xx", "mov r1.xy, cb0[0]", "ushr r1.x, r0.x, l0.w", "iand r1.x, r0.x, l1.z",
+           "mov r1.x, r0.x\n" + loop + read + "iadd r1.x, r1.x, l0.y\n" + reset})
+    EXPECT_FALSE(waterfalls(safe)) << safe;
+  for (const std::string& conflicting : std::vector<std::string>{
+           "iadd r1.x, r0.x, r0.x", "ishl r1.x, r0.x, l0.z", "imul r1.x, r0.x, l1.x", "ishl r1.y, r0.x, l0.z",
+           "ior r1.x, r0.x, l0.y\nmov r1.y, r0.x", "iand r1.x, r0.x, l1.w\nishl r1.y, r0.x, l0.z",
+           "iadd r1.x, r0.x, l0.y\niand r1.x, r1.x, l1.z", "mov r1.x, g[r0.x].x",
+           "if_logicalz r0.x\nmov g[0], r0\nmov r1.x, l1.x\nendif",
+           "mov r1.x, r0.x\n" + loop + read + "iadd r1.x, r1.x, r0.x\n" + reset,
+           "whileloop\niadd r1.x, r1.x, l1.x\nult r3.x, r0.x, r1.x\nbreak_logicalnz r3.x\nendloop"})
+    EXPECT_TRUE(waterfalls(conflicting)) << conflicting;
+  EXPECT_TRUE(waterfalls("mov r1.x, r0.x", 6));
+}
+
 TEST(IlPasses, AnyPassCanBeDumped) {
   for (const std::string& pass : pass_names()) {
     std::string dump;
