@@ -238,7 +238,8 @@ const Outcome& Executor::step_early(Wavefront& wavefront, Receipt& receipt) {
   receipt.lanes = lanes;
   receipt.complete = true;
 #pragma GCC unroll 9
-  for (size_t i = 0; i < on_receipt.size(); ++i) receipt.amounts[i] = static_cast<int32_t>(work.*on_receipt[i] - before[i]);
+  for (size_t i = 0; i < on_receipt.size(); ++i)
+    receipt.amounts[i] = static_cast<int32_t>(work.*on_receipt[i] - before[i]);
   return launch_->outcome;
 }
 

@@ -63,7 +63,8 @@ class RoundRobin {
     for (const Simd& simd : simds_)
       for (const Wavefront* wavefront : simd.group ? Executor::wavefronts(*simd.group) : std::span<Wavefront* const>())
         if (!wavefront->finished)
-          message += "\n  " + executor_.describe(*wavefront, wavefront->next.cf_address) + (wavefront->at_barrier ? ", waiting at a barrier" : "");
+          message += "\n  " + executor_.describe(*wavefront, wavefront->next.cf_address) +
+                     (wavefront->at_barrier ? ", waiting at a barrier" : "");
     throw ProgramFault(message);
   }
 

@@ -11,7 +11,8 @@ class Written {
  public:
   explicit Written(const Launch& launch) {
     const Bindings& bindings = launch.resources.bindings();
-    const bool any_uav = std::ranges::any_of(launch.kernel.code.cf, [](const auto& cf) { return cf.out.rat_index_mode != 0; });
+    const bool any_uav =
+        std::ranges::any_of(launch.kernel.code.cf, [](const auto& cf) { return cf.out.rat_index_mode != 0; });
     const auto writes = [&](const std::string& name) {
       return launch.kernel.needs.spaces_written.contains(name) || (any_uav && name.starts_with("uav")) || name == "gds";
     };
@@ -56,16 +57,17 @@ bool reads_fixed_memory(Launch& launch, const Written& written, const isa::Fetch
 
 void mark_independent_steps(Launch& launch) {
   // These watch the order of steps, or save registers over what may be an input.
-  if (launch.options.check || launch.options.before_bundle || !launch.resources.bindings().registers_out.empty()) return;
+  if (launch.options.check || launch.options.before_bundle || !launch.resources.bindings().registers_out.empty())
+    return;
   const Written written(launch);
   for (const auto& [name, space] : launch.resources.bindings().spaces)
     if (name.starts_with('c') && written.overlaps(space)) return;  // Any ALU clause may index its constants.
 
   for (Next& next : launch.next) {
     const isa::CfInstruction& cf = launch.kernel.code.cf[next.cf_address];
-    next.independent = !cf.end_of_program && next.unit != Unit::memory &&
-                       !launch.lowered->clauses[next.cf_address].looks_outside &&
-                       std::ranges::all_of(cf.fetches, std::bind_front(reads_fixed_memory, std::ref(launch), std::cref(written)));
+    next.independent =
+        !cf.end_of_program && next.unit != Unit::memory && !launch.lowered->clauses[next.cf_address].looks_outside &&
+        std::ranges::all_of(cf.fetches, std::bind_front(reads_fixed_memory, std::ref(launch), std::cref(written)));
   }
 }
 

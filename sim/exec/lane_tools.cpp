@@ -217,8 +217,9 @@ void round_to_halves(Lanes& out, const Lanes& floats, uint32_t most_positive, ui
 }
 
 const LaneTools* tools() {
-  static constexpr LaneTools table{zero_lanes, copy,        blend,         offset,       scale,  confine, nearest_texel,
-                                   texel_pair, interpolate, texel_offsets, same_pattern, gather, scatter, round_to_halves};
+  static constexpr LaneTools table{zero_lanes,   copy,          blend,      offset,         scale,
+                                   confine,      nearest_texel, texel_pair, interpolate,    texel_offsets,
+                                   same_pattern, gather,        scatter,    round_to_halves};
   return &table;
 }
 

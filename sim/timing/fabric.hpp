@@ -62,7 +62,10 @@ struct Fabric {
   // `arrival` is when the result reaches the SIMD.
   void complete(Job* job, Cycle arrival, int source, bool acknowledgement = false) {
     using Of = Completion::Of;
-    const Of of = acknowledgement ? Of::acknowledgement : job->data_share ? Of::data_share : job->reads ? Of::fetch : Of::write;
+    const Of of = acknowledgement   ? Of::acknowledgement
+                  : job->data_share ? Of::data_share
+                  : job->reads      ? Of::fetch
+                                    : Of::write;
     completions[job->step.simd].post(arrival + config.simd.clause_latency, source, {job, job->step.slot, of});
   }
   // `done` is when the transfer ends.

@@ -42,7 +42,8 @@ TEST(Chips, HaveThePublishedPeaks) {
                            {"juniper", 1360, 76.8},
                            {"cypress", 2720, 153.6},
                            {"hd6450", 200, 12.8}}) {
-    const Config c = chip(peak.name);
+    // The HD 6450's preset has the memory clock of the board that was measured.
+    const Config c = peak.name == std::string("hd6450") ? chip(peak.name, {"clock.memory_mhz=800"}) : chip(peak.name);
     EXPECT_NEAR(c.simd.count * c.simd.units * 10 * c.clock.engine_mhz / 1e3, peak.gflops, 0.6) << peak.name;
     EXPECT_NEAR(c.peak_dram_gb_per_s(), peak.gb_per_s, 0.06) << peak.name;
   }

@@ -11,10 +11,12 @@ bool starts_independent(const Rig& rig) { return rig.executor().instruction(0).i
 
 TEST(Lead, TakesOnlyStepsThatNoOtherWavefrontCanAffect) {
   const config::Config config = chip("hd5870");
-  const std::string compute = "ShaderType = COMPUTE\nNumThreadPerGroup = 64\nSQ_LDS_ALLOC:SIZE = 64\n", rest = "ALU:\n x: MOV R1.x, R1.y\n";
+  const std::string compute = "ShaderType = COMPUTE\nNumThreadPerGroup = 64\nSQ_LDS_ALLOC:SIZE = 64\n",
+                    rest = "ALU:\n x: MOV R1.x, R1.y\n";
   EXPECT_TRUE(starts_independent(Rig(config, compute + rest + rest)));
-  for (const char* first : {"ALU:\n x: LDS_WRITE R0.y, R0.x\n", "ALU:\n x: GROUP_BARRIER\n", "ALU:\n x: MOV R1.x, TIME_LO\n",
-                            "GDS:\n GDS_ADD_RET R1.x___, R0.xyz\n", "MEM_RAT_ADD: RAT(1)[R0].x___, R0\n"}) {
+  for (const char* first :
+       {"ALU:\n x: LDS_WRITE R0.y, R0.x\n", "ALU:\n x: GROUP_BARRIER\n", "ALU:\n x: MOV R1.x, TIME_LO\n",
+        "GDS:\n GDS_ADD_RET R1.x___, R0.xyz\n", "MEM_RAT_ADD: RAT(1)[R0].x___, R0\n"}) {
     EXPECT_FALSE(starts_independent(Rig(config, compute + first + rest))) << first;
   }
 
@@ -33,7 +35,9 @@ TEST(Lead, TakesOnlyStepsThatNoOtherWavefrontCanAffect) {
 
 TEST(Lead, CountsOnlyTheStepsThatHadTheirTurnWhenARunIsCutShort) {
   for (const char* name : {"hd3870", "hd5870"}) {
-    Rig rig(chip(name), "LOOP_DX10 i0\nTEX:\n LD R1, R2.xy00, t0, s0\nALU:\n x: ADD_INT R2.x, R2.x, 100\n y: MUL R1.y, R1.x, R1.x\nENDLOOP i0\n");
+    Rig rig(chip(name),
+            "LOOP_DX10 i0\nTEX:\n LD R1, R2.xy00, t0, s0\nALU:\n x: ADD_INT R2.x, R2.x, 100\n y: MUL R1.y, R1.x, "
+            "R1.x\nENDLOOP i0\n");
     rig.wavefronts(50);
     for (const events::Cycle limit : {1, 333, 5002}) {
       events::Observer strict;
@@ -47,7 +51,8 @@ TEST(Lead, CountsOnlyTheStepsThatHadTheirTurnWhenARunIsCutShort) {
 }
 
 TEST(Lead, HoldsAFaultBackUntilItsTime) {
-  Rig rig(chip("hd3870"), "TEX:\n SAMPLE R1, R0.xy00, t0, s0\nALU:\n x: MOV R2.x, R1.x\nPOP POP_CNT(1)\nEXP_DONE: PIX0, R1\n");
+  Rig rig(chip("hd3870"),
+          "TEX:\n SAMPLE R1, R0.xy00, t0, s0\nALU:\n x: MOV R2.x, R1.x\nPOP POP_CNT(1)\nEXP_DONE: PIX0, R1\n");
   events::Observer strict;
   const RunResult in_order = rig.try_run({.observers = {&strict}}), ahead = rig.try_run();
   EXPECT_GT(ahead.counters.cycles, 400);

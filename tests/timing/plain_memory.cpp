@@ -176,7 +176,8 @@ class PlainMemory {
 
   Cycle fetch_cycles(const Job& job, size_t from, size_t to) const {
     const bool vertex = job.step.kind == events::StepKind::vertex && c_.vertex.kib > 0;
-    const Cycle addresses = divide_up<Cycle>(64, vertex ? c_.vertex.addresses_per_cycle : c_.texture.addresses_per_cycle);
+    const Cycle addresses =
+        divide_up<Cycle>(64, vertex ? c_.vertex.addresses_per_cycle : c_.texture.addresses_per_cycle);
     Cycle sum = 0;
     for (size_t i = from; i < to; ++i) {
       const uint64_t bytes = 64 * job.instructions[i].bytes_per_lane;
@@ -280,8 +281,8 @@ class PlainMemory {
     if (task == nullptr) return;
     const Job::Instruction& instruction = task->job->instructions[task->instruction];
     const uint64_t bytes = 64 * (instruction.kind == AccessKind::pixel_write ? instruction.bytes_per_lane : 16);
-    const Cycle done =
-        now_ + std::max(divide_up<Cycle>(64, c_.exports.pixels_per_cycle), divide_up(bytes, c_.exports.bytes_per_cycle));
+    const Cycle done = now_ + std::max(divide_up<Cycle>(64, c_.exports.pixels_per_cycle),
+                                       divide_up(bytes, c_.exports.bytes_per_cycle));
     for (; task->line < instruction.lines_end; ++task->line) {
       if (unit.lines_out == c_.exports.lines) return;
       ++unit.lines_out;
@@ -293,8 +294,13 @@ class PlainMemory {
         --task->waits;
         acknowledge(unit, task, now_);
       };
-      const Request request{line.number, instruction.kind, line.lanes, line.lanes * instruction.bytes_per_lane,
-                            [=, this](Cycle sent) { at(sent + f_.l2_link.back, channel, taken); }, 0, line.conflicts};
+      const Request request{line.number,
+                            instruction.kind,
+                            line.lanes,
+                            line.lanes * instruction.bytes_per_lane,
+                            [=, this](Cycle sent) { at(sent + f_.l2_link.back, channel, taken); },
+                            0,
+                            line.conflicts};
       at(done + f_.l2_link.out, index, [=, this] { write_[channel].queue.push_back(request); });
     }
     unit.free = done;
@@ -325,7 +331,9 @@ class PlainMemory {
       const double lane_cycles = request.kind == AccessKind::atomic           ? c_.write.atomic_cycles
                                  : request.kind == AccessKind::complete_write ? c_.write.store_cycles
                                                                               : 0;
-      path.use_port(now_, std::max(line_ticks(c_.l2.bytes_per_cycle), request.lanes * to_ticks(lane_cycles) + request.conflicts * to_ticks(c_.write.conflict_cycles)));
+      path.use_port(now_, std::max(line_ticks(c_.l2.bytes_per_cycle),
+                                   request.lanes * to_ticks(lane_cycles) +
+                                       request.conflicts * to_ticks(c_.write.conflict_cycles)));
       if (request.kind == AccessKind::atomic || request.kind == AccessKind::uncached_read) {
         modify(path, channel, request);
       } else {

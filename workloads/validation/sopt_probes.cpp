@@ -18,7 +18,8 @@ constexpr uint32_t steps = 16, group = 64, full_groups = 16384;
 enum class Chain : uint8_t { scalar, vector, integer };
 
 // In `il`, {x} is the chain's register and {c} the step's constants. r1 and r2 are scratch, r3.x is the lane, r3.y the
-// group, r3.z four times the lane, r4.xy the thread's pixel, and r4.zw four times the thread and the group. cb0[0] holds the rounds, a seed, 1 / side and side.
+// group, r3.z four times the lane, r4.xy the thread's pixel, and r4.zw four times the thread and the group. cb0[0]
+// holds the rounds, a seed, 1 / side and side.
 struct Step {
   std::string name, il;
   std::array<float, 4> constants{0.5F, 0.5F, 0.9F, 0.1F};

@@ -27,7 +27,8 @@ HWY_INLINE Doubles load_pair(const Lanes& low, const Lanes& high, int lane) {
 template <int word, size_t... lane>
 HWY_INLINE U words_of(Doubles value, std::index_sequence<lane...>) {
   const F a = hn::BitCast(df, value.first), b = hn::BitCast(df, value.second);
-  return hn::BitCast(du, F{__builtin_shufflevector(a.raw, b.raw, lane / 4 * 4 + word + lane % 2 * 2 + lane % 4 / 2 * width...)});
+  return hn::BitCast(
+      du, F{__builtin_shufflevector(a.raw, b.raw, lane / 4 * 4 + word + lane % 2 * 2 + lane % 4 / 2 * width...)});
 }
 
 HWY_INLINE std::array<U, 2> words_of(Doubles value) {

@@ -83,7 +83,8 @@ constexpr Behaviour arithmetic(Plain, Legacy = {}) {
 
 using ScalarMuladd = uint32_t (*)(uint32_t, uint32_t, uint32_t, fp64::Mode);
 
-HWY_NOINLINE void muladd_by_definition(const MicroOp& op, const Frame& frame, Lanes& out, int first, ScalarMuladd muladd, bool legacy) {
+HWY_NOINLINE void muladd_by_definition(const MicroOp& op, const Frame& frame, Lanes& out, int first,
+                                       ScalarMuladd muladd, bool legacy) {
   const fp64::Mode mode = mode_from_bits(op.immediate);
   const uint32_t zero_bits = mode.denormals_in ? ~sign_bit : fp64::binary32.infinity();
   for (int lane = first; lane < first + width; ++lane) {
@@ -119,8 +120,9 @@ HWY_INLINE auto special(F sum) {
 }
 
 // The cut is 26 places below the product of the factors' leading bits. While the addend and the sum are both more than
-// half of that, neither has a bit so low, and the sticky bit makes the result that of a fused multiply-add. That is most
-// of a long sum. Gives a bit for each vector of `sums` that is not right; which those are is too random for branches.
+// half of that, neither has a bit so low, and the sticky bit makes the result that of a fused multiply-add. That is
+// most of a long sum. Gives a bit for each vector of `sums` that is not right; which those are is too random for
+// branches.
 template <bool legacy>
 HWY_INLINE uint32_t accumulate(const Lanes& a, const Lanes& b, const Lanes& c, Lanes& sums) {
   const F exponent = hn::BitCast(df, bits(fp64::binary32.infinity()));
@@ -160,7 +162,8 @@ void fused_muladd(const MicroOp& op, Frame& frame) {
 #if HWY_NATIVE_FMA
   arithmetic<3>([](F a, F b, F c) { return hn::MulAdd(a, b, c); })(op, frame);
 #else
-  for (int lane = 0; lane < lane_count; lane += width) muladd_by_definition(op, frame, frame[op.out[0]], lane, fp64::fma_32, false);
+  for (int lane = 0; lane < lane_count; lane += width)
+    muladd_by_definition(op, frame, frame[op.out[0]], lane, fp64::fma_32, false);
 #endif
 }
 

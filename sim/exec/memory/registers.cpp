@@ -47,8 +47,9 @@ Destination::Destination(const Transfer& transfer, int gpr, uint8_t relative, is
     : transfer_(transfer), selects_(selects), target_(nullptr) {
   std::vector<Lanes>& gprs = transfer.wavefront.gprs;
   // The usual case leaves commit() nothing to do.
-  if (const auto first = static_cast<size_t>(gpr) * isa::channels;
-      selects == isa::identity_swizzle && relative == 0 && transfer.lanes == all_lanes && !transfer.launch.checker && first < gprs.size()) {
+  if (const auto first = static_cast<size_t>(gpr) * isa::channels; selects == isa::identity_swizzle && relative == 0 &&
+                                                                   transfer.lanes == all_lanes &&
+                                                                   !transfer.launch.checker && first < gprs.size()) {
     components_ = {&gprs[first], &gprs[first + 1], &gprs[first + 2], &gprs[first + 3]};
     return;
   }

@@ -34,7 +34,8 @@ void gather_bytes(const LaneTools& tools, const Channels& out, const std::byte* 
 
 void scatter_narrow(std::byte* memory, const Lanes& offsets, const Lanes& values, LaneMask lanes, size_t bytes) {
   for_each_lane(lanes, [&](int lane) {
-    bytes == 1 ? std::memcpy(memory + offsets[lane], &values[lane], 1) : std::memcpy(memory + offsets[lane], &values[lane], 2);
+    bytes == 1 ? std::memcpy(memory + offsets[lane], &values[lane], 1)
+               : std::memcpy(memory + offsets[lane], &values[lane], 2);
   });
 }
 

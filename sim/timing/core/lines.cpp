@@ -129,7 +129,8 @@ HWY_INLINE Words tiled_index(Words x, Words y, uint32_t pitch) {
 
 // `Corners` is 4 for a bilinear footprint, whose far side is taken as clamped.
 template <size_t Corners>
-QuadLines footprint_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns, std::vector<Line>& lines) {
+QuadLines footprint_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns,
+                          std::vector<Line>& lines) {
   const exec::Image& image = *access.image;
   std::array<exec::Lanes, Corners> numbers;
   const uint32_t pitch = layout.pitch, base = image.memory.address;
@@ -141,8 +142,7 @@ QuadLines footprint_lines(const exec::Access& access, const Layout& layout, int 
         x = hn::Min(hn::Add(x, hn::Set(d, corner % 2)), hn::Set(d, image.width - 1));
         y = hn::Min(hn::Add(y, hn::Set(d, corner / 2)), hn::Set(d, image.height * image.depth - 1));
       }
-      const Words index =
-          layout.tiled ? tiled_index(x, y, pitch) : hn::Add(hn::Mul(y, hn::Set(d, pitch)), x);
+      const Words index = layout.tiled ? tiled_index(x, y, pitch) : hn::Add(hn::Mul(y, hn::Set(d, pitch)), x);
       const Words address = hn::Add(hn::ShiftLeftSame(index, texel_shift), hn::Set(d, base));
       hn::Store(hn::ShiftRightSame(address, line_shift), d, &numbers[corner][i]);
     }
@@ -150,7 +150,8 @@ QuadLines footprint_lines(const exec::Access& access, const Layout& layout, int 
   return append_distinct(numbers, access.lanes, patterns, lines);
 }
 
-QuadLines image_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns, std::vector<Line>& lines) {
+QuadLines image_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns,
+                      std::vector<Line>& lines) {
   if (access.filtered) return footprint_lines<4>(access, layout, line_shift, patterns, lines);
   return footprint_lines<1>(access, layout, line_shift, patterns, lines);
 }

@@ -265,7 +265,8 @@ void Simd::execute(Resident& resident, const events::StepEvent& step) {
 
 void Simd::replay(Resident& resident, const events::StepEvent& step) {
   const Lead::Step& done = resident.lead.take();
-  if (done.fetches == nullptr) return occupy(resident, step, {.passes = done.passes, .stall_passes = done.stall_passes});
+  if (done.fetches == nullptr)
+    return occupy(resident, step, {.passes = done.passes, .stall_passes = done.stall_passes});
   router_.send_fetches(step, done.fetches);
   await(resident, {.fetches = 1});
 }

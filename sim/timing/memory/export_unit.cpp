@@ -6,7 +6,10 @@ namespace vliw5::timing {
 
 ExportUnit::ExportUnit(Fabric& fabric, int index)
     : Block(fabric.stages.exports, "export", index),
-      fabric_(fabric), index_(index), jobs_(fabric.exports[index]), acks_(fabric.export_acks[index]) {
+      fabric_(fabric),
+      index_(index),
+      jobs_(fabric.exports[index]),
+      acks_(fabric.export_acks[index]) {
   jobs_.read_by(*this);
   acks_.read_by(*this);
 }
@@ -47,7 +50,8 @@ void ExportUnit::send(Cycle now) {
     fabric_.writes[fabric_.map.channel(line.number)].post(
         now + duration + fabric_.l2_link.out, index_,
         {&job, line.number, static_cast<uint16_t>(line.lanes * instruction.bytes_per_lane),
-         static_cast<uint8_t>(line.lanes), static_cast<uint8_t>(line.conflicts), static_cast<uint8_t>(index_), instruction.kind});
+         static_cast<uint8_t>(line.lanes), static_cast<uint8_t>(line.conflicts), static_cast<uint8_t>(index_),
+         instruction.kind});
   }
   free_ += duration;
   fabric_.counters.exports.busy_cycles += duration;

@@ -34,7 +34,7 @@ class L2Slice : public Block {
 
   Port port_;
   bool stalled_ = false;
-  Cycle resumed_ = 0;                         // While stalled, when the stall began.
+  Cycle resumed_ = 0;                                               // While stalled, when the stall began.
   std::vector<boost::container::small_vector<Waiter, 2>> waiters_;  // By miss.
 };
 

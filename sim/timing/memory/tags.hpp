@@ -157,7 +157,7 @@ class Tags {
   std::vector<uint32_t> lines_;
   std::unique_ptr<Entry[]> chains_;
   std::unique_ptr<uint16_t[]> awaited_;
-  std::vector<uint32_t> filled_;   // Ways in use, by set.
+  std::vector<uint32_t> filled_;  // Ways in use, by set.
   std::vector<Entry> misses_;
   std::vector<uint16_t> ids_;  // From in_flight_ on, the spare ones.
   std::unique_ptr<Replacement> policy_;

@@ -60,7 +60,8 @@ TextureUnit::Cost TextureUnit::cost(const Job::Instruction& instruction) const {
 void TextureUnit::begin_clause(Job* job) {
   instruction_ = line_ = cycles_left_ = 0;
   costs_.clear();
-  for (const Job::Instruction& instruction : job->instructions) cycles_left_ += costs_.emplace_back(cost(instruction)).cycles;
+  for (const Job::Instruction& instruction : job->instructions)
+    cycles_left_ += costs_.emplace_back(cost(instruction)).cycles;
   current_ = &clauses_.emplace_back(Clause{job, 0, cycles_left_});
 }
 
@@ -72,7 +73,8 @@ void TextureUnit::fetch(Cycle now) {
   const uint64_t wavefront = job.step.wavefront;
   free_ = now;
   const Line *line = job.lines.data() + line_, *end = job.lines.data() + instruction.lines_end;
-  while (line != end && (uncached ? pass_on(line->number, wavefront, now) : look_up(line->number, wavefront, now))) ++line;
+  while (line != end && (uncached ? pass_on(line->number, wavefront, now) : look_up(line->number, wavefront, now)))
+    ++line;
   line_ = static_cast<uint32_t>(line - job.lines.data());
   stalled_ = line != end;
   if (stalled_) return;

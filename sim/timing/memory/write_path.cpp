@@ -86,7 +86,8 @@ void WritePath::modify(const LineWrite& request, Cycle now) {
   fabric_.notify_request(now, events::CacheLevel::read_write, index_, wavefront, request.line, outcome);
   if (outcome != miss) {
     cache_.use(entry, wavefront);
-    outcome == hit ? acknowledge(request, port_.free()) : waiters_[cache_.miss_of(entry)].push_back({request, port_.free()});
+    outcome == hit ? acknowledge(request, port_.free())
+                   : waiters_[cache_.miss_of(entry)].push_back({request, port_.free()});
     return;
   }
   const auto [id, evicted] = cache_.begin_miss(request.line, wavefront);

@@ -10,7 +10,8 @@ namespace vliw5::timing {
 // Each set is a ring in order of use, so that making the oldest slot the newest only turns it.
 class Lru final : public Replacement {
  public:
-  explicit Lru(const CacheShape& shape) : oldest_(shape.sets), newer_(size_t{shape.sets} * shape.ways), older_(newer_.size()) {
+  explicit Lru(const CacheShape& shape)
+      : oldest_(shape.sets), newer_(size_t{shape.sets} * shape.ways), older_(newer_.size()) {
     std::iota(newer_.begin(), newer_.end(), 1);
     std::iota(older_.begin(), older_.end(), ~0U);
     for (uint32_t set = 0; set < shape.sets; ++set) {

@@ -12,9 +12,7 @@ struct Clock {
 
   static sc_core::sc_time::value_type now() { return sc_core::sc_time_stamp().value(); }
   Cycle cycle() const { return (now() - origin) / period; }
-  sc_core::sc_time until(Cycle cycle) const {
-    return sc_core::sc_time::from_value(origin + cycle * period - now());
-  }
+  sc_core::sc_time until(Cycle cycle) const { return sc_core::sc_time::from_value(origin + cycle * period - now()); }
 };
 
 }  // namespace vliw5::timing

@@ -6,7 +6,8 @@
 
 namespace vliw5::timing {
 
-ExternalMemory::Channel::Channel(ExternalMemory& owner, int index) : Block(owner.fabric_->stages.dram, "dram", index), owner_(owner), index_(index) {
+ExternalMemory::Channel::Channel(ExternalMemory& owner, int index)
+    : Block(owner.fabric_->stages.dram, "dram", index), owner_(owner), index_(index) {
   owner.fabric_->dram[index].read_by(*this);
 }
 

@@ -355,7 +355,8 @@ TEST(Opcodes, RoundToFloat16AsDefined) {
       }
       const Lanes halves = to_halves(floats, rounding);
       for (int lane = 0; lane < 64; ++lane)
-        ASSERT_EQ(halves[lane], fp64::convert(floats[lane], fp64::binary32, fp64::binary16, {rounding, false, true})) << floats[lane];
+        ASSERT_EQ(halves[lane], fp64::convert(floats[lane], fp64::binary32, fp64::binary16, {rounding, false, true}))
+            << floats[lane];
     }
   });
 }
