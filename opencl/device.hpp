@@ -5,6 +5,7 @@
 #include <string>
 
 #include "opencl/api.hpp"
+#include "opencl/repeats.hpp"
 #include "sim/device.hpp"
 
 namespace vliw5::opencl {
@@ -19,6 +20,7 @@ struct Gpu : Object<Gpu, cl_device_id, CL_INVALID_DEVICE> {
   uint64_t max_buffer_bytes() const { return memory_bytes / 4; }
 
   Device simulator;
+  Repeats repeats;
   uint64_t memory_bytes;
   RunOptions options;
   int statistics = -1;  // The open file that gets a line for each launch, if any does.

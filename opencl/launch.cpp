@@ -70,7 +70,7 @@ void log_statistics(const Context& context, const Result& result) {
 }
 
 Duration run(const Context& context, const Kernel& kernel, const Launch& launch) try {
-  const Result result = context.gpu.simulator.run(kernel, launch);
+  const Result result = context.gpu.repeats.run(context.gpu.simulator, kernel, launch);
   log_statistics(context, result);
   if (!result.counters) return {};
   return {1e3 * static_cast<double>(result.counters->cycles) / result.config.clock.engine_mhz,

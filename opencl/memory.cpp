@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "opencl/device.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::opencl {
 namespace {
@@ -18,7 +19,7 @@ void check_flags(cl_mem_flags flags, cl_mem_flags allowed) {
 
 // Zeros in whole words, so that kernels work on them in place, and aligned for a program that maps them.
 Array new_storage(size_t size) {
-  const size_t whole = (size + 3) / 4 * 4;
+  const size_t whole = round_up(size, isa::word_bytes);
   size_t room = whole + buffer_alignment_bytes;
   const auto owner = std::make_shared<Array>(DType::uint8, Shape{room});
   void* start = owner->bytes().data();
@@ -79,6 +80,7 @@ void get_memory_info(cl_mem handle, cl_mem_info name, size_t capacity, void* val
 }  // namespace
 
 Memory::~Memory() {
+  context->gpu.repeats.forget();
   for (; !destructors.empty(); destructors.pop_back()) destructors.back()();
 }
 

@@ -61,7 +61,7 @@ std::string hash_of_inputs(const Record& buffers) {
   std::string text;
   for (const auto& [key, value] : buffers)
     if (!key.ends_with(".address")) text += fmt::format("{}={}\n", key, value_text(value));
-  return content_hash(std::as_bytes(std::span(text)));
+  return content_hash(text);
 }
 
 report::LaunchFigures launch_figures(const Kernel& kernel, const exec::Demand& demand, const config::Config& config) {

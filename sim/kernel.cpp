@@ -8,6 +8,7 @@
 
 #include "assembler/assembler.hpp"
 #include "sim/exec/kernel.hpp"
+#include "support/arithmetic.hpp"
 #include "support/hash.hpp"
 
 namespace vliw5 {
@@ -37,8 +38,7 @@ void add_code_figures(Record& figures, const isa::Code& code, int slots_per_bund
   figures.add("fetch_clauses", fetch_clauses);
   figures.add("bundles", bundles);
   figures.add("fetches", fetches);
-  figures.add("packing",
-              bundles == 0 ? 0.0 : static_cast<double>(slots) / static_cast<double>(bundles * slots_per_bundle));
+  figures.add("packing", ratio(slots, 1.0 * bundles * slots_per_bundle));
 }
 
 }  // namespace

@@ -6,9 +6,11 @@
 
 #include "assembler/assembler.hpp"
 #include "isa/binary.hpp"
+#include "sim/memo.hpp"
 #include "sim/opencl_c/compiler.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace vliw5 {
@@ -54,6 +56,12 @@ std::vector<isa::Program> kernels_of_opencl_c(const Source& source, const isa::T
   return chosen_kernels(source, in_context(source.name, build).kernels);
 }
 
+isa::Program program_of_il(const Source& source, const isa::Target& target) {
+  static Memo<std::tuple<std::string, std::string, il::Packing, isa::Target>, isa::Program> programs;
+  return programs.get({content_hash(source.bytes), source.name, source.packing, target},
+                      [&] { return il::compile(source.bytes, target, {source.name, source.packing}); });
+}
+
 isa::Program raw_program(const Source& source, isa::Generation generation) {
   constexpr size_t unit_bytes = 8;
   if (source.bytes.size() % unit_bytes != 0)
@@ -68,6 +76,11 @@ isa::Program raw_program(const Source& source, isa::Generation generation) {
 }  // namespace
 
 Source read_source(const std::string& path) { return {read_file(path), path}; }
+
+std::vector<std::string> included_files(const Source& source, const isa::Target& target) {
+  if (language_of(source) != Language::opencl) return {};
+  return opencl_c::included_files(source.bytes, source.name, source.build_options, target);
+}
 
 bool names_opencl_c(std::string_view path) { return to_lower(path).ends_with(".cl"); }
 
@@ -121,8 +134,8 @@ isa::Program translate(const Source& source, const isa::Target& target) {
       throw InputError(file, fmt::format("choose a kernel (--kernel NAME): {}", fmt::join(names_of(programs), ", ")));
     return std::move(programs.front());
   }
-  isa::Program program = language == Language::il ? il::compile(source.bytes, target, {source.name, source.packing})
-                                                  : assembler::assemble(source.bytes, target, source.name);
+  isa::Program program =
+      language == Language::il ? program_of_il(source, target) : assembler::assemble(source.bytes, target, source.name);
   if (!source.kernel.empty() && source.kernel != program.metadata.name)
     throw InputError(file, fmt::format("there is no kernel named '{}'", source.kernel));
   return program;

@@ -24,6 +24,9 @@ struct Source {
 
 Source read_source(const std::string& path);
 
+// The other files that its translation reads.
+std::vector<std::string> included_files(const Source& source, const isa::Target& target);
+
 bool names_opencl_c(std::string_view path);
 
 // "full" or "none".

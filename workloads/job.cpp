@@ -4,8 +4,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <limits>
-#include <random>
 
 #include "support/embedded.hpp"
 
@@ -15,18 +13,8 @@ std::span<const EmbeddedFile> kernel_files();
 
 namespace vliw5::workloads {
 
-// The standard fixes this engine's bits, but not what its distributions make of them.
-struct Job::Engine : std::mt19937_64 {
-  using std::mt19937_64::mersenne_twister_engine;
-};
-
 Job::Job(std::string_view name, uint32_t size, Device& device, const Options& options)
-    : device_(device),
-      options_(options),
-      engine_(std::make_unique<Engine>(options.seed)),
-      verdict_{std::string(name), size} {}
-
-Job::~Job() = default;
+    : device_(device), options_(options), engine_(options.seed), verdict_{std::string(name), size} {}
 
 Kernel Job::kernel(std::string_view file, std::map<std::string, std::string> substitutions) const {
   const auto found = std::ranges::find(kernel_files(), file, &EmbeddedFile::name);
@@ -57,22 +45,6 @@ void Job::add(const Result& launch) {
     total_.kernels.push_back(launch.kernels.front());
 }
 
-int64_t Job::random_integer(int64_t least, int64_t most) {
-  return least + static_cast<int64_t>(static_cast<__uint128_t>((*engine_)()) * (most - least + 1) >> 64);
-}
-
-double Job::random_real(double least, double most) {
-  return least + (most - least) * static_cast<double>((*engine_)() >> 11) * 0x1p-53;
-}
-
-Array Job::random_integers(DType dtype, Shape shape, int64_t least, int64_t most) {
-  const Array array(dtype, std::move(shape));
-  visit_dtype(dtype, [&]<class T>(T) {
-    for (T& element : array.as<T>()) element = static_cast<T>(random_integer(least, most));
-  });
-  return array;
-}
-
 void Job::mismatch(std::string_view what, size_t index, double got, double wanted) {
   if (verdict_.mismatch.empty())
     verdict_.mismatch = fmt::format("{} {} is {}, but the host has {}", what, index, got, wanted);
@@ -90,13 +62,6 @@ Result Job::result() const {
   Result result = labelled();
   result.outputs = kept_;
   return result;
-}
-
-int fp64_product_bits(const config::Config& chip) {
-  constexpr int full = std::numeric_limits<double>::digits;
-  using enum config::Fp64Multiplier;
-  const int formed = chip.fp64.multiplier == adder54 || chip.fp64.multiplier == dot4 ? full - 1 : full;
-  return chip.fp64.muladd == config::Fp64Muladd::truncated ? std::min(chip.fp64.product_bits, formed) : formed;
 }
 
 }  // namespace vliw5::workloads

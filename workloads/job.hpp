@@ -1,9 +1,9 @@
 #pragma once
 
+#include <boost/random/mersenne_twister.hpp>
 #include <cmath>
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -11,14 +11,10 @@
 
 namespace vliw5::workloads {
 
-constexpr uint32_t divide_up(uint32_t count, uint32_t unit) { return (count + unit - 1) / unit; }
-constexpr uint32_t round_up(uint32_t count, uint32_t unit) { return divide_up(count, unit) * unit; }
-
 // One run of a workload: its kernels, its seeded inputs, the sum of its launches, and its verdict.
 class Job {
  public:
   Job(std::string_view name, uint32_t size, Device& device, const Options& options);
-  ~Job();
 
   uint32_t size() const { return verdict_.size; }
   const config::Config& chip() const { return device_.config(); }
@@ -31,9 +27,12 @@ class Job {
   const events::Work& work() const { return total_.work; }  // Of the launches so far.
 
   // These are the same on every host. Both ends of a range of integers are included.
-  int64_t random_integer(int64_t least, int64_t most);
-  double random_real(double least, double most);
-  Array random_integers(DType dtype, Shape shape, int64_t least, int64_t most);
+  int64_t random_integer(int64_t least, int64_t most) {
+    return least + static_cast<int64_t>(static_cast<__uint128_t>(engine_()) * (most - least + 1) >> 64);
+  }
+  double random_real(double least, double most) {
+    return least + (most - least) * static_cast<double>(engine_() >> 11) * 0x1p-53;
+  }
 
   // Hands an array to the user, among the result's outputs.
   void keep(const std::string& name, Array array) { kept_[name] = std::move(array); }
@@ -46,21 +45,18 @@ class Job {
   Result result() const;
 
  private:
-  struct Engine;
   void mismatch(std::string_view what, size_t index, double got, double wanted);
   void add(const Result& launch);
   Result labelled() const;
 
   Device& device_;
   const Options& options_;
-  std::unique_ptr<Engine> engine_;
+  // It gives the standard's bits, and twice as fast. No standard fixes what a distribution makes of them.
+  boost::random::mt19937_64 engine_;
   report::WorkloadRun verdict_;
   uint64_t comparisons_ = 0;
   Result total_;
   std::map<std::string, Array> kept_;
 };
-
-// How many bits of a product this chip's 64-bit multiply-add keeps, at least.
-int fp64_product_bits(const config::Config& chip);
 
 }  // namespace vliw5::workloads

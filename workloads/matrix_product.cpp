@@ -1,12 +1,9 @@
 #include "workloads/matrix_product.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace vliw5::workloads {
 namespace {
-
-constexpr uint32_t texel_bytes = 16, pixel_outputs = 8;
 
 Array random_operand(Job& job, DType dtype, size_t order) {
   constexpr int largest_float = 31;  // 31 x 31 x 16384 terms stay below 2^24.
@@ -58,26 +55,15 @@ MatrixProduct::MatrixProduct(Job& job, DType dtype, uint32_t block)
       a_(random_operand(job, dtype, order_)),
       b_(random_operand(job, dtype, order_)) {}
 
-uint32_t MatrixProduct::texels() const { return order_ * item_bytes(a_.dtype()) / texel_bytes; }
+uint32_t MatrixProduct::texels() const { return order_ * item_bytes(a_.dtype()) / sizeof(Texel); }
 
 Array MatrixProduct::run_in_pixel_blocks(const Kernel& kernel, uint32_t rows) const {
-  const uint32_t across = pixel_outputs / rows, width = texels() / across, height = order_ / rows;
-  Launch launch{
-      .domain = {width, height},
-      .inputs = {
-          {"i0", a_texture()}, {"i1", b_texture()}, {"cb0", std::vector<float>{static_cast<float>(order_), 0, 0, 0}}}};
-  for (uint32_t output = 0; output < pixel_outputs; ++output) launch.outputs["o" + std::to_string(output)];
-  const auto outputs = job_.launch(kernel, launch);
-
+  constexpr uint32_t block_texels = 8;
   const Array c(a_.dtype(), a_.shape());
-  for (uint32_t output = 0; output < pixel_outputs; ++output) {
-    const std::byte* texel = outputs.at("o" + std::to_string(output)).bytes().data();
-    for (size_t y = 0; y < height; ++y)
-      for (size_t x = 0; x < width; ++x, texel += texel_bytes) {
-        const size_t row = y * rows + output / across, column = x * across + output % across;
-        std::copy_n(texel, texel_bytes, &c.bytes()[(row * texels() + column) * texel_bytes]);
-      }
-  }
+  const Launch launch{.domain = {texels() / (block_texels / rows), order_ / rows},
+                      .inputs = {{"i0", a_texture()}, {"i1", b_texture()}, {"cb0", floats(order_)}},
+                      .outputs = pixel_outputs(block_texels)};
+  join_blocks(job_.launch(kernel, launch), rows, c);
   return c;
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "workloads/job.hpp"
+#include "workloads/toolkit.hpp"
 
 namespace vliw5::workloads {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workloads/job.hpp"
+#include "workloads/toolkit.hpp"
 
 namespace vliw5::workloads {
 

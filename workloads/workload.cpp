@@ -31,9 +31,6 @@ std::vector<std::string> chips_that_run(const Workload& workload) {
 
 }  // namespace
 
-const Feature doubles{"double precision", [](const config::Config& chip) { return chip.isa.doubles; }};
-const Feature lds{"an LDS", [](const config::Config& chip) { return chip.lds.kib > 0; }};
-
 const Feature* Workload::missing_on(const config::Config& chip) const {
   const auto missing = std::ranges::find_if(needs, [&](const Feature* feature) { return !feature->present(chip); });
   return missing == needs.end() ? nullptr : *missing;

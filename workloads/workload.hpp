@@ -18,8 +18,6 @@ struct Feature {
   bool (*present)(const config::Config&);
 };
 
-extern const Feature doubles, lds;
-
 struct Workload {
   std::string_view name;
   std::string_view shows;

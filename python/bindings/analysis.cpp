@@ -8,18 +8,12 @@
 #include "sim/analysis/debugger.hpp"
 #include "sim/analysis/views.hpp"
 #include "sim/analysis/what_if.hpp"
-#include "support/json.hpp"
 
 namespace vliw5::python {
 namespace {
 
 using namespace analysis;
 using Text = std::optional<std::string>;
-
-// JSON, and text.
-py::tuple both_forms(const Document& document) {
-  return py::make_tuple(to_json(document.tables, document.values), text(document.text));
-}
 
 void bind_answers(py::module_& module) {
   module.def("analyze", [](const Source& source, const std::vector<const Device*>& devices,

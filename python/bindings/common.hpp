@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sim/launch.hpp"
+#include "sim/report/document.hpp"
 #include "support/record.hpp"
 
 namespace vliw5::python {
@@ -25,6 +26,8 @@ py::str text(std::string_view bytes);
 py::dict to_dict(const Record& record);
 py::list to_list(const Table& table);
 Record to_record(const py::dict& flat);
+// JSON, and text.
+py::tuple both_forms(const report::Document& document);
 
 // A progress callback for a run without the GIL: it stops at Ctrl-C, and calls `report` unless that is None. The
 // caller keeps `report` alive.

@@ -59,7 +59,7 @@ void bind_data(py::module_& module) {
   module.def("parse_input", &bind::parse_input);
   module.def("parse_extents", &parse_extents);
   module.def("parse_count", &parse_count);
-  module.def("content_hash", [](std::string_view bytes) { return content_hash(std::as_bytes(std::span(bytes))); });
+  module.def("content_hash", [](std::string_view bytes) { return content_hash(bytes); });
   module.def("write_file", &write_file);
   module.def("to_json", [](const py::dict& flat) { return to_json(to_record(flat)); });
 }

@@ -45,6 +45,11 @@ void bind_kernels(py::module_& module) {
              return py::make_tuple(py::bytes(source.bytes), py::bytes(source.name), source.language, source.kernel,
                                    source.packing == il::Packing::none ? "none" : "full", source.build_options);
            })
+      .def("included_files",
+           [](const Kernel& kernel) {
+             const std::vector<std::string> files = included_files(kernel.source(), kernel.config().target());
+             return std::vector<py::bytes>(files.begin(), files.end());
+           })
       .def("binary",
            [](const Kernel& kernel, bool raw) {
              return py::bytes(raw ? isa::raw_code(kernel.program()) : isa::save_binary(kernel.program()));

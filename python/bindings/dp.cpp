@@ -1,7 +1,7 @@
 // The double-precision experiments. Each gives its JSON and its text.
 #include "workloads/dp/dp.hpp"
 
-#include "python/bindings/common.hpp"
+#include "python/bindings/rerun.hpp"
 
 namespace vliw5::python {
 namespace {
@@ -15,7 +15,7 @@ py::tuple without_gil(Experiment experiment) {
     const py::gil_scoped_release release;
     report = experiment();
   }
-  return py::make_tuple(report.json(), text(report.text));
+  return both_forms(report);
 }
 
 void bind_dp(py::module_& module) {
@@ -29,12 +29,7 @@ void bind_dp(py::module_& module) {
              [](const Device& device) { return without_gil([&] { return dp::claims(device.config()); }); });
   module.def("dp_rates", [](const Device& device) { return without_gil([&] { return dp::rates(device.config()); }); });
   module.def("dp_target_rates", [](const Device& device, const std::string& name, const py::function& run) {
-    return without_gil([&] {
-      return dp::rates(device.config(), name, [&](Device& ruled) {
-        const py::gil_scoped_acquire acquire;
-        return run(Device(ruled.config())).cast<Result>();
-      });
-    });
+    return both_forms(dp::rates(device.config(), name, to_rerun(run)));
   });
   module.def("dp_schedule",
              [](const std::vector<Kernel>& kernels) { return without_gil([&] { return dp::schedule(kernels); }); });

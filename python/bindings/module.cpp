@@ -72,6 +72,8 @@ Record to_record(const py::dict& flat) {
   return record;
 }
 
+py::tuple both_forms(const report::Document& document) { return py::make_tuple(document.json(), text(document.text)); }
+
 // Taking the GIL from a busy thread costs milliseconds, so it is taken seldom.
 std::function<void(double)> interruptible(py::handle report) {
   using Clock = std::chrono::steady_clock;

@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import Buffer
 from ._catalogue import frame
 from ._errors import InputError
-from ._files import Path, reading
+from ._files import Path, reading, reading_all
 from ._kernel import Kernel, Source
 from ._keys import flatten
 from ._launch import Extents, Launch, Outputs, count
@@ -101,7 +101,9 @@ class Device:
         return self._build(Source(text.encode(errors="replace"), b"listing", _core.Language.listing))
 
     def _build(self, source: Source) -> Kernel:
-        return Kernel(self._core.load(_core.Source(*source)))
+        kernel = self._core.load(_core.Source(*source))
+        reading_all(kernel.included_files)
+        return Kernel(kernel)
 
     def buffer(self, values: ArrayLike) -> Buffer:
         """A copy of `values` that stays on the device between launches."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -29,6 +29,13 @@ def reading(path: Path) -> bytes:
     if noted is not None and name not in noted and os.path.isfile(name):
         noted[name] = file_hash(name)
     return os.fsencode(name)
+
+
+def reading_all(find: Callable[[], list[bytes]]) -> None:
+    """Calls `find` only while files are being noted."""
+    if _read.get() is not None:
+        for name in find():
+            reading(os.fsdecode(name))
 
 
 @contextmanager

@@ -12,13 +12,12 @@
 #include "sim/analysis/code/packing.hpp"
 #include "sim/config/chips.hpp"
 #include "sim/timing/occupancy.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::analysis {
 namespace {
 
 using SlotCounts = std::array<int64_t, slot_use_names.size()>;
-
-double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
 
 void count_slots(const ClausePacking& clause, SlotCounts& counts) {
   for (const BundlePacking& bundle : clause.bundles)
@@ -117,7 +116,7 @@ class Study {
   exec::Demand demand() const {
     const isa::Metadata& metadata = kernel_.program().metadata;
     const auto [x, y, z] = metadata.group.value_or(std::array<uint32_t, 3>{1, 1, 1});
-    return {.wavefronts = static_cast<int>((x * y * z + isa::wavefront_lanes - 1) / isa::wavefront_lanes),
+    return {.wavefronts = static_cast<int>(divide_up(x * y * z, isa::wavefront_lanes)),
             .gprs = decoded_->needs.gprs,
             .shared_gprs = decoded_->shared_gprs,
             .stack_entries = decoded_->needs.stack_entries,

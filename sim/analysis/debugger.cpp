@@ -241,12 +241,7 @@ Debugger::~Debugger() = default;
 
 void Debugger::attach(RunOptions& options) {
   if (options.functional) throw InputError("the debugger needs the timing model, so the run cannot be functional");
-  options.observers.push_back(session_.get());
-  options.before_launch = [this, others = std::move(options.before_launch)](const Kernel& kernel,
-                                                                            const exec::Executor& executor) {
-    if (others) others(kernel, executor);
-    session_->begin_launch(kernel, executor);
-  };
+  session_->attach(options);
   options.before_bundle = [this](const exec::Wavefront& wavefront, uint32_t bundle) {
     session_->before_bundle(wavefront, bundle);
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/compile.h>
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +10,7 @@
 #include "sim/events/observer.hpp"
 #include "sim/exec/decoded.hpp"
 #include "sim/exec/inspection.hpp"
+#include "sim/launch.hpp"
 #include "sim/result.hpp"
 #include "support/files.hpp"
 
@@ -16,6 +19,16 @@ namespace vliw5::analysis {
 // An observer that follows a run through its launches, and knows what each one runs.
 class Watcher : public events::Observer {
  public:
+  // It must outlive the run.
+  void attach(RunOptions& options) {
+    options.observers.push_back(this);
+    options.before_launch = [this, others = std::move(options.before_launch)](const Kernel& kernel,
+                                                                              const exec::Executor& executor) {
+      if (others) others(kernel, executor);
+      begin_launch(kernel, executor);
+    };
+  }
+
   virtual void begin_launch(const Kernel& kernel, const exec::Executor& executor) {
     kernel_ = kernel;
     executor_ = &executor;
@@ -50,11 +63,18 @@ class View : public Watcher {
   OutputFile& file() { return file_; }
 
  protected:
+  // Pass the format through FMT_COMPILE: a trace has millions of lines.
+  void print(const auto& format, const auto&... values) {
+    line_.clear();
+    fmt::format_to(fmt::appender(line_), format, values...);
+    file_.write({line_.data(), line_.size()});
+  }
   const config::Config& chip() const { return chip_; }
   const Window& window() const { return window_; }
 
  private:
   OutputFile file_;
+  fmt::memory_buffer line_;
   const config::Config chip_;
   const Window window_;
 };

@@ -26,10 +26,7 @@ Views::~Views() = default;
 void Views::attach(RunOptions& options) {
   if (views_.empty()) return;
   if (options.functional) throw InputError("a functional run has no timing for a report or a trace to show");
-  for (const auto& view : views_) options.observers.push_back(view.get());
-  options.before_launch = [this](const Kernel& kernel, const exec::Executor& executor) {
-    for (const auto& view : views_) view->begin_launch(kernel, executor);
-  };
+  for (const auto& view : views_) view->attach(options);
 }
 
 bool Views::writes(const OutputFile& file) const {

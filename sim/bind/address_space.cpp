@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::bind {
 namespace {
 
-constexpr uint64_t page_bytes = 4096;
 constexpr uint64_t first_address = page_bytes;  // So that no buffer is a null pointer.
 
 }  // namespace
@@ -24,7 +24,7 @@ uint32_t AddressSpace::place(const std::shared_ptr<const void>& owner, uint64_t 
     if (held->end - held->start >= bytes) return held->start;
     ranges_.erase(held);
   }
-  const uint64_t size = std::max<uint64_t>((bytes + page_bytes - 1) / page_bytes, 1) * page_bytes;
+  const uint64_t size = std::max(round_up(bytes, page_bytes), page_bytes);
   uint64_t start = first_address;
   auto next = ranges_.begin();
   for (; next != ranges_.end() && next->start < start + size; ++next) start = next->end;

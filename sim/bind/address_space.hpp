@@ -6,6 +6,8 @@
 
 namespace vliw5::bind {
 
+constexpr uint64_t page_bytes = 4096;
+
 // Gives each array the lowest free device address, which it holds for as long as its owner lives.
 class AddressSpace {
  public:

@@ -6,6 +6,7 @@
 
 #include "sim/bind/binder.hpp"
 #include "sim/bind/parse.hpp"
+#include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::bind {
@@ -13,17 +14,16 @@ namespace {
 
 using ArgumentKind = isa::Argument::Kind;
 
-constexpr uint32_t constant_bytes = 16;
-constexpr size_t max_constant_buffer_bytes = 4096 * constant_bytes;
+constexpr size_t max_constant_buffer_bytes = size_t{isa::constants_per_buffer} * isa::register_bytes;
 constexpr size_t launch_constants = 15;
 
-uint64_t round_up(uint64_t bytes, uint64_t unit = constant_bytes) { return (bytes + unit - 1) / unit * unit; }
-
 // Enough for any type that fits in the array: OpenCL aligns a type to its size, and long16 is the largest.
-uint64_t local_alignment(uint64_t bytes) { return std::clamp<uint64_t>(std::bit_floor(bytes), constant_bytes, 128); }
+uint64_t local_alignment(uint64_t bytes) {
+  return std::clamp<uint64_t>(std::bit_floor(bytes), isa::register_bytes, 128);
+}
 
 void store(std::vector<uint32_t>& buffer, uint64_t offset, std::span<const std::byte> bytes) {
-  const uint64_t end = round_up(offset + bytes.size());
+  const uint64_t end = round_up(offset + bytes.size(), isa::register_bytes);
   if (end > max_constant_buffer_bytes) throw InputError("it lies past the end of its constant buffer");
   buffer.resize(std::max(buffer.size(), end / sizeof(uint32_t)));
   std::ranges::copy(bytes, &std::as_writable_bytes(std::span(buffer))[offset]);
@@ -63,11 +63,7 @@ void Binder::bind_arguments() {
         throw InputError(local ? "this is not a __local argument" : "give a __local argument's size, as local:BYTES");
       uint32_t pointer = 0;
       if (local) {
-        pointer = round_up(bindings_.lds_bytes, local_alignment(local->bytes));
-        if (uint64_t{pointer} + local->bytes > uint64_t{1024} * config_.lds.kib)
-          throw InputError(fmt::format("a group would need {} bytes of LDS, but {} has {} KiB",
-                                       uint64_t{pointer} + local->bytes, config_.name, config_.lds.kib));
-        bindings_.lds_bytes = pointer + local->bytes;
+        pointer = bind_local(*local);
         description_.add(fmt::format("arg{}.local_bytes", i), int64_t{local->bytes});
       } else if (Slot& slot = slots_.at(fmt::format("arg{}", i)); argument.kind == ArgumentKind::value) {
         slot.prepare(false);
@@ -83,6 +79,16 @@ void Binder::bind_arguments() {
   for (auto& [number, words] : buffers) bind_constants(number, std::move(words));
 }
 
+uint32_t Binder::bind_local(const LocalMemory& local) {
+  const uint32_t start = round_up(bindings_.lds_bytes, local_alignment(local.bytes));
+  const uint64_t end = uint64_t{start} + local.bytes;
+  if (end > uint64_t{1024} * config_.lds.kib)
+    throw InputError(
+        fmt::format("a group would need {} bytes of LDS, but {} has {} KiB", end, config_.name, config_.lds.kib));
+  bindings_.lds_bytes = end;
+  return start;
+}
+
 uint32_t Binder::bind_pointer(const isa::Argument& argument, Slot& slot) {
   const bool global = argument.kind == ArgumentKind::global;
   const uint32_t inside = slot.input->pointer_offset;
@@ -91,8 +97,8 @@ uint32_t Binder::bind_pointer(const isa::Argument& argument, Slot& slot) {
   const exec::Memory memory = place(slot, 0);
   if (!global && program_.metadata.convention != isa::Convention::llvm) {
     auto& parts = bindings_.spaces[fmt::format("cb{}", argument.target)].parts;
-    const auto offset =
-        static_cast<uint32_t>(parts.empty() ? 0 : round_up(parts.back().offset + parts.back().memory.bytes.size()));
+    const auto offset = static_cast<uint32_t>(
+        parts.empty() ? 0 : round_up(parts.back().offset + parts.back().memory.bytes.size(), isa::register_bytes));
     parts.push_back({offset, memory});
     return offset + inside;
   }
@@ -114,7 +120,7 @@ void Binder::bind_launch_constants() {
   for (size_t axis = 0; axis < grid.size(); ++axis) {
     constant(0)[axis] = grid[axis];
     constant(1)[axis] = group[axis];
-    constant(2)[axis] = (grid[axis] - 1) / group[axis] + 1;
+    constant(2)[axis] = divide_up(grid[axis], group[axis]);
     constant(6)[axis] = launch_.global_offset[axis];
   }
   constant(0)[3] = std::max(launch_.grid.size(), launch_.domain.size());

@@ -8,6 +8,7 @@
 #include "sim/bind/layouts.hpp"
 #include "sim/exec/decoded.hpp"
 #include "sim/timing/layout.hpp"
+#include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 #include "support/hash.hpp"
 
@@ -59,6 +60,7 @@ void Binder::bind(Slot& slot) {
   if (!source && kind == Kind::argument) throw InputError("the launch has no such array argument; they count from 0");
   if (!source && kind != Kind::pixel_output && kind != Kind::gpr)
     throw InputError(fmt::format("to be saved it needs an input, which gives its size (--in {}=...)", slot.port.name));
+  // An output type that does not fit is refused now, not after the run.
   if (source && slot.output && slot.output->dtype && kind != Kind::gpr) source->array.viewed_as(*slot.output->dtype);
 
   switch (kind) {
@@ -88,7 +90,7 @@ exec::Memory Binder::place(Slot& slot, uint64_t device_bytes) {
   const uint32_t address = addresses_.place(slot.owner, std::max<uint64_t>(device_bytes, slot.array.bytes().size()));
   description_.add(slot.port.name + ".address", int64_t{address});
   // Slot::prepare has padded an array that ends inside a word.
-  return {{slot.array.bytes().data(), (slot.array.bytes().size() + 3) / 4 * 4}, address};
+  return {{slot.array.bytes().data(), round_up(slot.array.bytes().size(), isa::word_bytes)}, address};
 }
 
 exec::Image Binder::place(Slot& slot, exec::Image image) {

@@ -33,6 +33,7 @@ class Binder {
   void bind_register(Slot& slot);
   // In arguments.cpp.
   void bind_arguments();
+  uint32_t bind_local(const LocalMemory& local);
   uint32_t bind_pointer(const isa::Argument& argument, Slot& slot);
   void bind_launch_constants();
   // In llvm.cpp.

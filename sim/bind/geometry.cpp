@@ -44,7 +44,7 @@ Extents work_group(const isa::Metadata& metadata, const Launch& launch, const Ex
     while (grid[0] % width != 0) --width;
     return {width, 1, 1};
   }
-  const Extents group = checked(launch.group, "group", 3, max_group_threads);
+  const Extents group = checked(launch.group, "group", 3, isa::max_group_threads);
   if (metadata.group && group != *metadata.group)
     throw InputError(fmt::format("the group is {}, but the kernel was built for {}", fmt::join(group, "x"),
                                  fmt::join(*metadata.group, "x")));

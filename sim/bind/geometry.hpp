@@ -10,7 +10,6 @@ namespace vliw5::bind {
 
 constexpr uint32_t max_image_extent = 1 << 23;  // Past it, a float cannot hold a texel's centre.
 constexpr uint64_t max_threads = uint64_t{1} << 31;
-constexpr uint32_t max_group_threads = 1024;
 
 // The mode of this launch: the program's own or, if it states none, the one that the launch asks for.
 isa::Stage launch_stage(const isa::Program& program, const Launch& launch);

@@ -10,7 +10,7 @@
 namespace vliw5::bind {
 namespace {
 
-constexpr size_t word_bytes = 4, texel_bytes = 16;
+using isa::word_bytes;
 
 [[noreturn]] void refuse(const Array& array, std::string_view expected) {
   throw InputError(fmt::format("the array is {}; expected {}", array.description(), expected));
@@ -91,7 +91,7 @@ std::optional<size_t> register_rows(const Port& port, const Array& array) {
 Array new_pixel_output(DType dtype, const exec::Geometry& geometry) {
   if (item_bytes(dtype) < word_bytes)
     throw InputError(fmt::format("a pixel output has channels of 32 or 64 bits, not {}", dtype_name(dtype)));
-  return {dtype, {geometry.grid[1], geometry.grid[0], items_in(texel_bytes, dtype)}};
+  return {dtype, {geometry.grid[1], geometry.grid[0], items_in(isa::register_bytes, dtype)}};
 }
 
 Array new_register_output(const Port& port, DType dtype, size_t threads) {

@@ -3,6 +3,7 @@
 
 #include "sim/bind/binder.hpp"
 #include "sim/opencl_c/signature.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::bind {
 
@@ -17,7 +18,6 @@ void Binder::bind_constant_tables(size_t words) {
   Slot& slot = slots_["tables"] = {Port{.name = "tables"}};
   slot.array = std::vector(code.end() - static_cast<ptrdiff_t>(words), code.end());
   global.parts = {{static_cast<uint32_t>(code.first(code.size() - words).size_bytes()), place(slot, 0)}};
-  constexpr size_t page_bytes = 4096;
   pointer_base_ = code.size_bytes() / page_bytes * page_bytes;  // No buffer lies in the first page.
 }
 
@@ -26,16 +26,16 @@ void Binder::add_llvm_constants(std::vector<uint32_t>& buffer) const {
   uint32_t end = opencl_c::first_argument_offset;
   for (const isa::Argument& argument : program_.metadata.arguments)
     end = std::max(end, argument.offset_bytes + argument.size_bytes);
-  buffer.resize((end + 3) / 4);
+  buffer.resize(divide_up(end, isa::word_bytes));
   const auto& [grid, group] = bindings_.geometry;
   for (size_t axis = 0; axis < grid.size(); ++axis) {
-    buffer[axis] = (grid[axis] - 1) / group[axis] + 1;
+    buffer[axis] = divide_up(grid[axis], group[axis]);
     buffer[3 + axis] = grid[axis];
     buffer[6 + axis] = group[axis];
   }
   buffer.push_back(launch_.grid.size());
   buffer.insert(buffer.end(), launch_.global_offset.begin(), launch_.global_offset.end());
-  buffer.resize((buffer.size() + isa::channels - 1) / isa::channels * isa::channels);
+  buffer.resize(round_up(buffer.size(), isa::channels));
 }
 
 }  // namespace vliw5::bind

@@ -22,10 +22,10 @@ struct Family {
 
 constexpr Family families[] = {
     {"i", "i", Kind::texture, 256},       {"t", "i", Kind::texture, 256},
-    {"o", "o", Kind::pixel_output, 8},    {"cb", "cb", Kind::constants, 16},
+    {"o", "o", Kind::pixel_output, 8},    {"cb", "cb", Kind::constants, isa::constant_buffers},
     {"c", "c", Kind::constants, 0},       {"fc", "fc", Kind::memory, 256},
     {"g", "g", Kind::memory, 0},          {"gds", "gds", Kind::memory, 0},
-    {"uav", "uav", Kind::uav, 16},        {"loop", "loop", Kind::loop, 32},
+    {"uav", "uav", Kind::uav, 16},        {"loop", "loop", Kind::loop, isa::loop_constants},
     {"bool", "bool", Kind::boolean, 32},  {"r", "R", Kind::gpr, isa::addressable_gprs},
     {"arg", "arg", Kind::argument, 1024},
 };

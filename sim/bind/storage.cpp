@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "isa/target.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::bind {
 namespace {
-
-constexpr size_t dword_bytes = 4;
 
 bool overlap(const Array& a, const Array& b) {
   return std::less()(a.bytes().data(), b.bytes().data() + b.bytes().size()) &&
@@ -18,12 +17,12 @@ bool overlap(const Array& a, const Array& b) {
 }
 
 bool whole_words(const Array& array) {
-  return (reinterpret_cast<uintptr_t>(array.bytes().data()) | array.bytes().size()) % dword_bytes == 0;
+  return (reinterpret_cast<uintptr_t>(array.bytes().data()) | array.bytes().size()) % isa::word_bytes == 0;
 }
 
 // A copy whose allocation reaches to the end of its last word.
 Array padded_copy(const Array& array) {
-  const auto words = std::make_shared<Array>(DType::uint32, Shape{array.bytes().size() / dword_bytes + 1});
+  const auto words = std::make_shared<Array>(DType::uint32, Shape{array.bytes().size() / isa::word_bytes + 1});
   std::ranges::copy(array.bytes(), words->bytes().begin());
   return {array.dtype(), array.shape(), words->bytes().data(), words};
 }

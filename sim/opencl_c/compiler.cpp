@@ -4,10 +4,14 @@
 
 #include <algorithm>
 
+#include "sim/memo.hpp"
 #include "sim/opencl_c/back_end.hpp"
+#include "sim/opencl_c/ir_text.hpp"
 #include "sim/opencl_c/options.hpp"
 #include "sim/opencl_c/signature.hpp"
 #include "support/errors.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace vliw5::opencl_c {
 namespace {
@@ -21,16 +25,16 @@ constexpr const char* missing_builtins[] = {
 };
 
 // The back end makes no calls, so every function must be private to the module and free to be inlined.
-Words front_end_options(const Toolchain& tools, const std::string& path, const std::string& users) {
+Words front_end_options(const Toolchain& tools, const std::string& path, const std::string& users, const Words& stage) {
   Words options = {"-x", "cl", "-cl-std=CL1.1", "-D__OPENCL_VERSION__=110", "-cl-kernel-arg-info"};
   options.insert(options.end(), {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", tools.library});
   options.insert(options.end(),
                  {"-mllvm", "-amdgpu-internalize-symbols", "-mllvm", "-force-remove-attribute=noinline"});
-  options.insert(options.end(), {"-S", "-emit-llvm"});
   options.insert(options.end(), std::begin(missing_builtins), std::end(missing_builtins));
   if (const size_t slash = path.rfind('/'); slash != path.npos)
     options.push_back(fmt::format("-I{}{}", path.starts_with('/') ? "" : "./", path.substr(0, slash + 1)));
   for (std::string& option : compiler_options(users)) options.push_back(std::move(option));
+  options.insert(options.end(), stage.begin(), stage.end());
   return options;
 }
 
@@ -42,6 +46,27 @@ std::string named(std::string_view source, const std::string& path) {
   std::string octal;
   for (const unsigned char byte : path) octal += fmt::format("\\{:03o}", byte);
   return fmt::format("#line 1 \"{}\"\n{}", octal, source);
+}
+
+bool may_include(std::string_view source) { return source.find("include") != source.npos; }
+
+Build build_with(const Toolchain& tools, std::string_view source, const std::string& path, const std::string& options) {
+  Build built;
+  const std::string ir = output_of(
+      "front end", tools.run_clang(front_end_options(tools, path, options, {"-S", "-emit-llvm"}), named(source, path)),
+      built.log);
+  std::vector<Signature> signatures = read_signatures(ir);
+  if (signatures.empty()) return built;
+  std::vector<isa::Program> functions = machine_code(tools, ir, path, built.log);
+  for (Signature& signature : signatures) {
+    const auto found =
+        std::ranges::find(functions, signature.name, [](const isa::Program& program) { return program.metadata.name; });
+    if (found == functions.end()) throw InputError(fmt::format("the compiler left out the kernel {}", signature.name));
+    isa::Metadata& metadata = built.kernels.emplace_back(std::move(*found)).metadata;
+    metadata.arguments = std::move(signature.arguments);
+    metadata.group = signature.group;
+  }
+  return built;
 }
 
 }  // namespace
@@ -62,21 +87,21 @@ Build build(std::string_view source, const std::string& path, const std::string&
         "set VLIW5_CLANG to the compiler and VLIW5_LIBCLC to the library's folder",
         tools.missing()));
 
-  Build built;
-  const std::string ir =
-      output_of("front end", tools.run_clang(front_end_options(tools, path, options), named(source, path)), built.log);
-  std::vector<Signature> signatures = read_signatures(ir);
-  if (signatures.empty()) return built;
-  std::vector<isa::Program> functions = machine_code(tools, ir, path, built.log);
-  for (Signature& signature : signatures) {
-    const auto found =
-        std::ranges::find(functions, signature.name, [](const isa::Program& program) { return program.metadata.name; });
-    if (found == functions.end()) throw InputError(fmt::format("the compiler left out the kernel {}", signature.name));
-    isa::Metadata& metadata = built.kernels.emplace_back(std::move(*found)).metadata;
-    metadata.arguments = std::move(signature.arguments);
-    metadata.group = signature.group;
-  }
-  return built;
+  const auto afresh = [&] { return build_with(tools, source, path, options); };
+  if (may_include(source)) return afresh();
+  static Memo<std::pair<Words, isa::Target>, Build> builds;
+  return builds.get({{content_hash(source), path, options, tools.clang, tools.opt, tools.library}, target}, afresh);
+}
+
+std::vector<std::string> included_files(std::string_view source, const std::string& path, const std::string& options,
+                                        const isa::Target& target) {
+  const Toolchain tools(target);
+  if (!may_include(source) || !tools.missing().empty()) return {};
+  const Finished listed = tools.run_clang(front_end_options(tools, path, options, {"-E", "-H"}), named(source, path));
+  std::vector<std::string> files;
+  for (const std::string_view line : split(listed.messages, "\n"))
+    if (line.starts_with('.')) files.emplace_back(after(line, ". "));  // A dot for each level of nesting.
+  return files;
 }
 
 }  // namespace vliw5::opencl_c

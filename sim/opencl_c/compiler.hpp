@@ -23,4 +23,8 @@ bool compiler_found(const isa::Target& target);
 // whose text is the build log.
 Build build(std::string_view source, const std::string& path, const std::string& options, const isa::Target& target);
 
+// The headers that such a build reads.
+std::vector<std::string> included_files(std::string_view source, const std::string& path, const std::string& options,
+                                        const isa::Target& target);
+
 }  // namespace vliw5::opencl_c

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "sim/opencl_c/ir_text.hpp"
+#include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -21,8 +22,6 @@ constexpr uint64_t max_argument_bytes = 65000;  // With the launch's own constan
 struct Layout {
   uint64_t size = 0, alignment = 1;
 };
-
-uint64_t aligned(uint64_t offset, uint64_t alignment) { return (offset + alignment - 1) / alignment * alignment; }
 
 // A name or a string, in which LLVM writes unusual bytes as \XX.
 std::string unquoted(std::string_view text) {
@@ -90,7 +89,7 @@ class Module {
       if (type == "sampler_t" || type == "image2d_t" || type == "image3d_t")
         throw InputError("images and samplers are not supported in OpenCL C; IL kernels can sample textures");
       const Layout layout = layout_of(parameters[i]);
-      const uint64_t offset = aligned(end, layout.alignment);
+      const uint64_t offset = round_up(end, layout.alignment);
       end = offset + layout.size;
       if (end > max_argument_bytes)
         throw InputError(fmt::format("the arguments are past the limit of {} bytes", max_argument_bytes));
@@ -126,9 +125,9 @@ class Module {
     for (const std::string_view member : members) {
       const Layout layout = layout_of(member);
       const uint64_t alignment = packed ? 1 : layout.alignment;
-      whole = {aligned(whole.size, alignment) + layout.size, std::max(whole.alignment, alignment)};
+      whole = {round_up(whole.size, alignment) + layout.size, std::max(whole.alignment, alignment)};
     }
-    return {aligned(whole.size, whole.alignment), whole.alignment};
+    return {round_up(whole.size, whole.alignment), whole.alignment};
   }
 
   std::vector<std::string_view> kernels_;

@@ -13,6 +13,7 @@
 #include "sim/fp64/machine.hpp"
 #include "sim/report/measurement.hpp"
 #include "sim/report/version.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::report {
 namespace {
@@ -52,7 +53,6 @@ struct Key {
 
 constexpr bool timed = true, always = false;
 
-double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
 double seconds(Run run) { return run.counters->cycles / (run.config.clock.engine_mhz * 1e6); }
 double giga_per_second(Run run, uint64_t count) { return ratio(count / 1e9, seconds(run)); }
 

@@ -8,6 +8,7 @@
 #include "sim/events/bottleneck.hpp"
 #include "sim/report/keys.hpp"
 #include "sim/report/measurement.hpp"
+#include "sim/report/paragraph.hpp"
 
 namespace vliw5::report {
 namespace {
@@ -18,10 +19,7 @@ constexpr size_t label_width = 13, page_width = 100;
 
 // A labelled paragraph, wrapped to the page.
 std::string line(std::string_view label, std::string_view text) {
-  constexpr size_t room = page_width - label_width;
-  const size_t cut = text.size() > room ? text.rfind(' ', room) : std::string_view::npos;
-  const std::string first = fmt::format("{:<{}}{}\n", label, label_width, text.substr(0, cut));
-  return cut == std::string_view::npos ? first : first + line("", text.substr(cut + 1));
+  return paragraph(text, fmt::format("{:<{}}", label, label_width), page_width);
 }
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }

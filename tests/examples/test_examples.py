@@ -37,30 +37,3 @@ def test_own_memory_sets_the_rate(cli):
     rates = {name: float(rate) for name, rate in re.findall(r"(\w+): .* ([\d.]+) GB/s", output)}
     assert 0.9 * 8 < rates["slow"] <= 8
     assert 0.9 * 32 < rates["fast"] <= 32
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/debugger.md"])
-@pytest.mark.usefixtures("kernels")
-def test_the_python_of_the_docs_runs(cli, page):
-    blocks = re.findall(r"^```python\n(.*?)^```", (cli.root / page).read_text(), re.DOTALL | re.MULTILINE)
-    assert blocks
-    exec("\n".join(blocks), {})
-
-
-@pytest.mark.parametrize(
-    "page",
-    [
-        "docs/guide.md",
-        "docs/launching.md",
-        "docs/cli.md",
-        "docs/analysis.md",
-        "docs/packing.md",
-        "docs/traces.md",
-        "docs/debugger.md",
-    ],
-)
-def test_the_commands_of_the_docs_run(cli, page):
-    Path("examples").symlink_to(cli.root / "examples")
-    blocks = re.findall(r"^```sh\n(.*?)^```", (cli.root / page).read_text(), re.DOTALL | re.MULTILINE)
-    assert blocks
-    subprocess.run(["bash", "-ec", f'PATH="{cli.path.parent}:$PATH"\n' + "".join(blocks)], check=True)

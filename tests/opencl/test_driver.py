@@ -68,6 +68,30 @@ def test_the_example_gives_numpys_answers_and_statistics(cli, functional):
     assert int(re.search(r"(\d+) ns", output)[1]) == pytest.approx(0 if functional else first["seconds"] * 1e9, abs=1)
 
 
+REPEATS = """
+import numpy as np, pyopencl as cl, pyopencl.array as cla
+queue = cl.CommandQueue(cl.create_some_context(False))
+k = cl.Program(queue.context, '''kernel void k(global uint* a, global uint* b, int keep) {
+  uint x = a[get_global_id(0)];
+  for (int i = 0; i < 4000; ++i) x = x * x + 1;
+  b[get_global_id(0)] = keep * b[get_global_id(0)] + 1 + a[0] + (x == 12345);
+}''').build().k
+a, b = (cla.to_device(queue, np.zeros(1 << 15, np.uint32)) for _ in range(2))
+for keep, first in zip([0, 0, 0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 5, 5, 5, 5, 5, 5]):
+    a[:1] = np.uint32([first])
+    k(queue, a.shape, None, a.data, b.data, np.int32(keep))
+    print(b.get()[7])
+"""
+
+
+def test_only_a_launch_that_would_change_nothing_is_not_simulated_again():
+    output = subprocess.check_output([sys.executable, "-c", REPEATS], env=os.environ | {"VLIW5_STATS": "stats.jsonl"})
+    assert list(map(int, output.split())) == [1, 1, 1, 6, 6, 6, 12, 18, 24]
+    launches = list(map(json.loads, Path("stats.jsonl").read_text().splitlines()))
+    assert [number for number, stats in enumerate(launches) if stats.pop("host")["seconds"] == 0] == [2, 5]
+    assert launches[1] == launches[2]
+
+
 def test_every_kind_of_argument(queue):
     source = """
     typedef struct { char a; float4 v; short s[3]; } Mixed;

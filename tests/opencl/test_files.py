@@ -51,6 +51,18 @@ def test_python_keeps_the_options():
     assert (result.outputs["arg0"] == 10).all()
 
 
+def test_a_cached_sweep_follows_the_headers():
+    def code_hash():
+        launch = {"kernel": "scale", "grid": 32, "args": [np.ones(32, np.float32), 2.0]}
+        table = vliw5.sweep("k/scale.cl", [{}], "hd5870", cache="cache", **launch)
+        return table["provenance.code_hash"][0], table["host.seconds"][0]
+
+    first = code_hash()
+    assert code_hash() == first
+    Path("k/factor.h").write_text("#define FACTOR 7\n")
+    assert code_hash()[0] != first[0]
+
+
 def test_atomics_leave_the_return_buffer_alone(cli):
     Path("a.cl").write_text("kernel void k(global int* a) { atomic_add(a, 1); }")
     assert "MEM_RAT_ADD:" in cli("compile a.cl --chip hd5870").stdout

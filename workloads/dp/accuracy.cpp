@@ -55,9 +55,9 @@ std::vector<config::Config> variants(const config::Config& chip, Uses uses) {
 
 Record labels(std::string_view name, const config::Config& chip, Uses uses) {
   const auto [multiplier, rounding] = datapath_names(chip);
-  return row_of({{"operation", std::string(name)},
-                 {"multiplier", uses == Uses::singles ? "" : multiplier},
-                 {"rounding", uses == Uses::multiplier_and_rounding ? rounding : ""}});
+  return Record{{"operation", std::string(name)},
+                {"multiplier", uses == Uses::singles ? "" : multiplier},
+                {"rounding", uses == Uses::multiplier_and_rounding ? rounding : ""}};
 }
 
 void add_errors(Record& row, std::span<const uint64_t> results, std::span<const Reference> references) {
@@ -146,10 +146,10 @@ Table multiplier_verdicts(const Table& errors) {
   Table table;
   for (const Record& row : errors)
     if (row.text("operation") == functions::mul.name)
-      table.push_back(row_of({{"multiplier", row.at("multiplier")},
-                              {"max_ulps", row.at("max_ulps")},
-                              {"excluded_by_manual", row.number("correct") < 1},
-                              {"adders", adders.at(table.size())}}));
+      table.push_back(Record{{"multiplier", row.at("multiplier")},
+                             {"max_ulps", row.at("max_ulps")},
+                             {"excluded_by_manual", row.number("correct") < 1},
+                             {"adders", adders.at(table.size())}});
   return table;
 }
 
@@ -166,7 +166,7 @@ Report accuracy(const config::Config& chip, const AccuracyOptions& options) {
   const Table multipliers = multiplier_verdicts(errors);
 
   Report report{
-      row_of({{"chip", chip.name}, {"samples", std::ssize(cases)}, {"seed", static_cast<int64_t>(options.seed)}}),
+      Record{{"chip", chip.name}, {"samples", std::ssize(cases)}, {"seed", static_cast<int64_t>(options.seed)}},
       {{"errors", errors}, {"multipliers", multipliers}},
       fmt::format("Errors on {} over {} random cases, in units of the last place:\n\n{}\n{}", chip.name, cases.size(),
                   table_text(errors), table_text(multipliers))};

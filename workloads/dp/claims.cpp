@@ -210,23 +210,23 @@ class Lab {
 Report claims(const config::Config& chip) {
   require_doubles(chip);
   const Lab lab(chip);
-  Report report{row_of({{"chip", chip.name}, {"rule", chip.fp64.issue}}),
+  Report report{Record{{"chip", chip.name}, {"rule", chip.fp64.issue}},
                 {{"claims", {}}},
                 fmt::format("The thread's claims, on {} under {}:\n", chip.name, chip.fp64.issue)};
   for (const Claim& claim : {lab.muladd_rate(), lab.add_rate(), lab.multiply_rate(), lab.t_is_free(), lab.single_pass(),
                              lab.quoted_in_doubles(), lab.quoted_in_a_mix(), lab.better_by_scheduling(),
                              lab.worse_by_width(), lab.no_transcendentals(), lab.divide_cost()}) {
     const std::string verdict = claim.holds ? "holds" : "fails";
-    report.tables[0].second.push_back(row_of({{"name", std::string(claim.name)},
-                                              {"claim", std::string(claim.statement)},
-                                              {"experiment", std::string(claim.experiment)},
-                                              {"measured", claim.measured},
-                                              {"unit", std::string(claim.unit)},
-                                              {"detail", claim.detail},
-                                              {"verdict", verdict},
-                                              {"basis", std::string(claim.basis)},
-                                              {"evidence", std::string(claim.evidence)}}));
-    constexpr std::string_view indent = "       ";
+    report.tables[0].second.push_back(Record{{"name", std::string(claim.name)},
+                                             {"claim", std::string(claim.statement)},
+                                             {"experiment", std::string(claim.experiment)},
+                                             {"measured", claim.measured},
+                                             {"unit", std::string(claim.unit)},
+                                             {"detail", claim.detail},
+                                             {"verdict", verdict},
+                                             {"basis", std::string(claim.basis)},
+                                             {"evidence", std::string(claim.evidence)}});
+    const std::string indent(verdict.size() + 2, ' ');
     report.text += fmt::format("\n{}  {}\n", verdict, claim.statement) +
                    paragraph(fmt::format("{} Measured: {:.3g} {}.{}{}", claim.experiment, claim.measured, claim.unit,
                                          claim.detail.empty() ? "" : " ", claim.detail),

@@ -4,19 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "support/embedded.hpp"
-#include "support/json.hpp"
-#include "support/text.hpp"
 
 namespace vliw5 {
 std::span<const EmbeddedFile> dp_kernel_files();
 }
 
 namespace vliw5::dp {
-
-std::string Report::json() const { return to_json(tables, keys); }
 
 Result Experiment::run(const config::Config& chip) const {
   Device device(chip);
@@ -34,29 +29,13 @@ std::string kernel_text(std::string_view file) {
   return std::string(found->text);
 }
 
-Record row_of(std::initializer_list<Record::Entry> entries) {
-  Record row;
-  for (const auto& [key, value] : entries) row.add(key, value);
-  return row;
-}
-
 double rounded(double value, int decimals) {
   const double scale = std::pow(10, decimals);
   return std::round(value * scale) / scale + 0.0;  // Never -0.
 }
 
-std::string paragraph(std::string_view text, std::string_view indent) {
-  constexpr size_t columns = 110;
-  std::string lines, line;
-  for (const std::string_view word : split(text, " ")) {
-    if (!line.empty() && line.size() + word.size() >= columns) lines += std::exchange(line, "") + '\n';
-    line.append(line.empty() ? indent : " ").append(word);
-  }
-  return lines + line + '\n';
-}
-
 void add_notes(Report& report, const std::vector<std::string>& notes) {
-  report.keys.add("notes", notes);
+  report.values.add("notes", notes);
   for (const std::string& note : notes) report.text += '\n' + paragraph(note);
 }
 

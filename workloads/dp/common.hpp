@@ -4,9 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/report/paragraph.hpp"
 #include "workloads/dp/dp.hpp"
 
 namespace vliw5::dp {
+
+using report::paragraph;
 
 // A kernel and all that it needs to run.
 struct Experiment {
@@ -21,10 +24,7 @@ void require_doubles(const config::Config& chip);
 // The text of a file of kernels/.
 std::string kernel_text(std::string_view file);
 
-Record row_of(std::initializer_list<Record::Entry> entries);
 double rounded(double value, int decimals);
-// Broken into lines that each start with `indent`.
-std::string paragraph(std::string_view text, std::string_view indent = "");
 // Adds the key "notes", and their text.
 void add_notes(Report& report, const std::vector<std::string>& notes);
 

@@ -37,11 +37,11 @@ Design design_rate(const Rivals& rivals, const Probe& probe) {
     const Result result = design.experiment.run(rivals[side].chip());
     gflops[side] = total_gflops(result);
     if (side == 0)
-      design.keys = row_of({{"kind", "rate"},
-                            {"probe", std::string(probe.name)},
-                            {"flops_per_pixel", static_cast<int64_t>((result.work.flops_sp + result.work.flops_dp) /
-                                                                     result.work.threads)}});
-    design.predictions.push_back(row_of({{"hypothesis", rivals[side].name()}, {"gflops", gflops[side]}}));
+      design.keys = Record{{"kind", "rate"},
+                           {"probe", std::string(probe.name)},
+                           {"flops_per_pixel",
+                            static_cast<int64_t>((result.work.flops_sp + result.work.flops_dp) / result.work.threads)}};
+    design.predictions.push_back(Record{{"hypothesis", rivals[side].name()}, {"gflops", gflops[side]}});
     design.csv[side] =
         fmt::format("{}\n{},{},{:.2f}\n", rate_columns, rivals[side].chip().base, probe.name, gflops[side]);
   }
@@ -72,9 +72,8 @@ Design design_results(const Rivals& rivals, const Function& function) {
   const auto hex = [](uint64_t bits) { return fmt::format("0x{:016X}", bits); };
   Design design{{.function = &function},
                 elementwise(function, cases),
-                row_of({{"kind", "results"}, {"op", std::string(function.name)}})};
-  for (const auto& [a, b, c] : cases)
-    design.predictions.push_back(row_of({{"a", hex(a)}, {"b", hex(b)}, {"c", hex(c)}}));
+                Record{{"kind", "results"}, {"op", std::string(function.name)}}};
+  for (const auto& [a, b, c] : cases) design.predictions.push_back(Record{{"a", hex(a)}, {"b", hex(b)}, {"c", hex(c)}});
   for (size_t side = 0; side < rivals.size(); ++side) {
     const std::vector<uint64_t> results = evaluate(function, cases, rivals[side].chip());
     design.csv[side] = fmt::format("{}\n", result_columns);
@@ -170,23 +169,23 @@ Report discriminate(const config::Config& chip, const std::string& a, const std:
   require_doubles(chip);
   const Rivals rivals{Hypothesis(a, chip), Hypothesis(b, chip)};
   std::optional<Design> found = best_design(rivals);
-  Report report{row_of({{"format_version", format_version},
-                        {"chip", chip.name},
-                        {"a", rivals[0].name()},
-                        {"b", rivals[1].name()},
-                        {"found", found.has_value()}})};
+  Report report{Record{{"format_version", format_version},
+                       {"chip", chip.name},
+                       {"a", rivals[0].name()},
+                       {"b", rivals[1].name()},
+                       {"found", found.has_value()}}};
   if (!found) {
-    report.keys.add("summary", nothing_found(rivals));
+    report.values.add("summary", nothing_found(rivals));
     report.text = paragraph(nothing_found(rivals));
     return report;
   }
   Design& design = *found;
   const Separation& best = design.separation;
   add_commands(design, rivals);
-  report.keys.add("decisive", best.decisive());
-  report.keys.add("summary", design.summary);
-  report.keys.add("instructions", design.instructions);
-  for (const auto& [key, value] : design.keys) report.keys.add(key, value);
+  report.values.add("decisive", best.decisive());
+  report.values.add("summary", design.summary);
+  report.values.add("instructions", design.instructions);
+  for (const auto& [key, value] : design.keys) report.values.add(key, value);
   report.tables = {{"predictions", design.predictions}};
   report.text = paragraph(design.summary);
   add_notes(report, cautions(rivals, best));

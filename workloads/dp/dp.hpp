@@ -1,33 +1,26 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "sim/device.hpp"
-#include "support/record.hpp"
+#include "sim/report/document.hpp"
+#include "sim/rerun.hpp"
 
 // The double-precision experiments of docs/double-precision.md. Each runs kernels through a Device, and throws
 // InputError for a chip without doubles.
 namespace vliw5::dp {
 
-struct Report {
-  Record keys;
-  std::vector<std::pair<std::string, Table>> tables;
-  std::string text;  // The same, for people.
-
-  std::string json() const;
-};
+using Report = report::Document;
 
 // The checkable statements of the forum thread, each with its measurement and verdict.
 Report claims(const config::Config& chip);
 
 // Every issue rule of the chip against every probe; or against what `run` runs.
 Report rates(const config::Config& chip);
-Report rates(const config::Config& chip, const std::string& name, const std::function<Result(Device&)>& run);
+Report rates(const config::Config& chip, const std::string& name, const Rerun& run);
 
 // The ALU clauses of these kernels, pass by pass, as their chip's rule packs them.
 Report schedule(const std::vector<Kernel>& kernels);

@@ -1,26 +1,21 @@
 #include "workloads/dp/elementwise.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <random>
 
 #include "sim/config/parameters.hpp"
 #include "sim/fp64/soft_float.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::dp {
-namespace {
-
-void fill_in(std::string& text, std::string_view name, std::string_view value) {
-  text.replace(text.find(name), name.size(), value);
-}
-
-}  // namespace
 
 Experiment elementwise(const Function& function, std::span<const Operands> cases) {
   std::string text = kernel_text("elementwise.il");
-  fill_in(text, "${macro}", function.macro_file.empty() ? "" : kernel_text(function.macro_file));
-  fill_in(text, "${body}", function.body);
+  boost::replace_all(text, "${macro}", function.macro_file.empty() ? "" : kernel_text(function.macro_file));
+  boost::replace_all(text, "${body}", function.body);
 
   constexpr uint32_t width = isa::wavefront_lanes;
-  const auto height = static_cast<uint32_t>((cases.size() + width - 1) / width);
+  const auto height = static_cast<uint32_t>(divide_up(cases.size(), width));
   const Array first(DType::float64, {height, width, 2}), second(DType::float64, {height, width, 2});
   for (size_t i = 0; i < cases.size(); ++i) {
     first.as<uint64_t>()[2 * i] = cases[i].a;

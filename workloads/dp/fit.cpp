@@ -70,12 +70,12 @@ class Findings {
     std::vector<const Hypothesis*> left;
     for (const Verdict& verdict : judgement.verdicts) {
       const std::string& name = verdict.hypothesis->name();
-      ranking_.push_back(row_of({{"chip", chip.name},
-                                 {"evidence", std::string(evidence)},
-                                 {"hypothesis", name},
-                                 {"verdict", verdict.excluded ? "excluded" : "remains"},
-                                 {"error", rounded(verdict.error, 4)},
-                                 {"reason", verdict.reason}}));
+      ranking_.push_back(Record{{"chip", chip.name},
+                                {"evidence", std::string(evidence)},
+                                {"hypothesis", name},
+                                {"verdict", verdict.excluded ? "excluded" : "remains"},
+                                {"error", rounded(verdict.error, 4)},
+                                {"reason", verdict.reason}});
       Names& list = verdict.excluded ? excluded_ : remaining_;
       if (std::ranges::count(list, name) == 0) list.push_back(name);
       if (!verdict.excluded) left.push_back(verdict.hypothesis);
@@ -95,7 +95,7 @@ class Findings {
     std::erase_if(remaining_, [&](const std::string& name) { return std::ranges::count(excluded_, name) > 0; });
     const auto listed = [](const Names& names) { return names.empty() ? "none" : value_text(names); };
     Report report{
-        row_of({{"excluded", excluded_}, {"remaining", remaining_}}),
+        Record{{"excluded", excluded_}, {"remaining", remaining_}},
         {{"ranking", ranking_}, {"next", next_}},
         fmt::format("{}\nExcluded: {}\nRemaining: {}\n", table_text(ranking_), listed(excluded_), listed(remaining_))};
     if (!next_.empty())
@@ -114,8 +114,8 @@ class Findings {
                            found.empty() ? "No experiment" : "Only a finer measurement", left[i]->name(),
                            other->name()));
         else
-          next_.push_back(row_of(
-              {{"chip", chip.name}, {"a", left[i]->name()}, {"b", other->name()}, {"measure", found.front().name()}}));
+          next_.push_back(Record{
+              {"chip", chip.name}, {"a", left[i]->name()}, {"b", other->name()}, {"measure", found.front().name()}});
       }
   }
 

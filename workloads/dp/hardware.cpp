@@ -4,14 +4,13 @@
 
 #include "sim/fp64/machine.hpp"
 #include "sim/fp64/multiplier.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::dp {
 namespace {
 
 constexpr int half = fp64::half_significand_bits, whole = 2 * half;
 constexpr int single_bits = 24, t_integer_bits = 32, operands = 3;
-
-constexpr int divide_up(int count, int unit) { return (count + unit - 1) / unit; }
 
 int slots_among(const fp64::SlotNeed& need, isa::SlotMask slots) {
   return std::popcount<isa::SlotMask>(need.from & slots);

@@ -16,7 +16,11 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-Cells cells_of(const std::string& line, char separator) {
+// source_lines() would turn a tab into a space, so it goes by this stand-in.
+constexpr char tab = '\x1F';
+
+Cells cells_of(std::string line, char separator) {
+  if (separator != tab) std::ranges::replace(line, tab, ' ');
   const boost::tokenizer tokens(line, boost::escaped_list_separator<char>("", std::string(1, separator), "\""));
   Cells cells;
   for (const std::string& token : tokens) cells.emplace_back(trim(token));
@@ -88,9 +92,6 @@ class Header {
     return std::nullopt;
   }
 
-  // source_lines() would turn a tab into a space, so it goes by this stand-in.
-  static constexpr char tab = '\x1F';
-
   char separator() const { return separator_; }
 
   void read(const Cells& cells, Measured& row) const {
@@ -134,7 +135,7 @@ class Header {
 std::vector<Measured> read_measurements(std::string_view text, const std::string& file) {
   constexpr size_t longest_row = 10'000;
   const std::vector<std::string> lines =
-      source_lines(boost::replace_all_copy(std::string(text), "\t", std::string(1, Header::tab)));
+      source_lines(boost::replace_all_copy(std::string(text), "\t", std::string(1, tab)), file);
   std::optional<Header> header;
   std::vector<Measured> rows;
   for (size_t index = 0; index < lines.size(); ++index) {
@@ -152,7 +153,6 @@ std::vector<Measured> read_measurements(std::string_view text, const std::string
       continue;
     }
     if (!header || trim(line).starts_with('#')) continue;
-    if (header->separator() != Header::tab) std::ranges::replace(line, Header::tab, ' ');
     const Cells cells = cells_of(line, header->separator());
     if (std::ranges::all_of(cells, &std::string::empty)) continue;
     if (rows.size() == most_measurements)

@@ -17,10 +17,10 @@ void add_hardware(Report& report, const config::Config& chip) {
   Table table;
   for (const config::IssueRule& rule : config::issue_rules(chip)) {
     const AddedHardware added = added_hardware(rule);
-    table.push_back(row_of({{"rule", rule.name},
-                            {"multiplier_bits", added.multiplier_bits},
-                            {"adder_bits", added.adder_bits},
-                            {"operand_words", added.operand_words}}));
+    table.push_back(Record{{"rule", rule.name},
+                           {"multiplier_bits", added.multiplier_bits},
+                           {"adder_bits", added.adder_bits},
+                           {"operand_words", added.operand_words}});
   }
   report.text += "\nAdded to each XYZW+T unit, as a first-order count:\n\n" + table_text(table);
   report.tables.emplace_back("added_hardware", table);
@@ -40,11 +40,11 @@ void add_twins(Report& report, const config::Config& chip) {
 template <class Measure>
 Report compare_rules(const config::Config& chip, const std::string& title, Measure measure) {
   require_doubles(chip);
-  Report report{row_of({{"chip", chip.name}})};
+  Report report{Record{{"chip", chip.name}}};
   Table table;
   for (const config::IssueRule& rule : config::issue_rules(chip)) {
-    table.push_back(row_of({{"rule", rule.name}}));
-    measure(under(chip, rule), table.back(), report.keys);
+    table.push_back(Record{{"rule", rule.name}});
+    measure(under(chip, rule), table.back(), report.values);
   }
   report.text = fmt::format("{} on {}:\n\n{}", title, chip.name, table_text(table));
   report.tables.emplace_back("rates", table);
@@ -68,7 +68,7 @@ Report rates(const config::Config& chip) {
       });
   Table legend;
   for (const Probe& probe : probes())
-    legend.push_back(row_of({{"probe", std::string(probe.name)}, {"runs", std::string(probe.shows)}}));
+    legend.push_back(Record{{"probe", std::string(probe.name)}, {"runs", std::string(probe.shows)}});
   report.text += '\n' + table_text(legend);
   report.tables.emplace_back("probes", legend);
   add_hardware(report, chip);
@@ -76,12 +76,11 @@ Report rates(const config::Config& chip) {
   return report;
 }
 
-Report rates(const config::Config& chip, const std::string& name, const std::function<Result(Device&)>& run) {
+Report rates(const config::Config& chip, const std::string& name, const Rerun& run) {
   // A dot would nest the key, so a file goes by its stem.
   const std::string file = name.substr(name.rfind('/') + 1), stem = file.substr(0, file.find('.'));
   Report report = compare_rules(chip, name, [&](const auto& ruled, Record& row, Record& keys) {
-    Device device(ruled);
-    const Result result = run(device);
+    const Result result = rerun(run, ruled);
     if (result.workload && !result.workload->mismatch.empty())
       throw InternalError(fmt::format("wrong result under {}: {}", ruled.fp64.issue, result.workload->mismatch));
     const Record stats = result.stats();

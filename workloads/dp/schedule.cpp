@@ -49,12 +49,12 @@ Table operation_rows(const Segment& segment, const fp64::Retiming& retiming) {
   Table rows;
   for (const auto& [pass, slots, index] : order) {
     const fp64::Operation& operation = retiming.operations[index];
-    rows.push_back(row_of({{"pass", pass},
-                           {"slots", letters(slots)},
-                           {"interval", retiming.packing.placements[index].interval},
-                           {"op", std::string(info(operation.op).name)},
-                           {"bundle", segment.first_bundle + operation.bundle},
-                           {"written_slots", letters(operation.slots)}}));
+    rows.push_back(Record{{"pass", pass},
+                          {"slots", letters(slots)},
+                          {"interval", retiming.packing.placements[index].interval},
+                          {"op", std::string(info(operation.op).name)},
+                          {"bundle", segment.first_bundle + operation.bundle},
+                          {"written_slots", letters(operation.slots)}});
   }
   return rows;
 }
@@ -64,7 +64,7 @@ Table operation_rows(const Segment& segment, const fp64::Retiming& retiming) {
 Report schedule(const std::vector<Kernel>& kernels) {
   const config::Config& chip = kernels.at(0).config();
   require_doubles(chip);
-  Report report{row_of({{"chip", chip.name}, {"rule", chip.fp64.issue}})};
+  Report report{Record{{"chip", chip.name}, {"rule", chip.fp64.issue}}};
   Table segments, operations;
   for (const Kernel& kernel : kernels) {
     const isa::Code code = isa::decode(kernel.program());
@@ -76,11 +76,11 @@ Report schedule(const std::vector<Kernel>& kernels) {
         row.add("segment", std::ssize(segments));
         operations.push_back(std::move(row));
       }
-      segments.push_back(row_of({{"kernel", segment.kernel},
-                                 {"cf", segment.address},
-                                 {"bundles", std::ssize(segment.bundles)},
-                                 {"passes", passes},
-                                 {"slack", retiming.slack_passes}}));
+      segments.push_back(Record{{"kernel", segment.kernel},
+                                {"cf", segment.address},
+                                {"bundles", std::ssize(segment.bundles)},
+                                {"passes", passes},
+                                {"slack", retiming.slack_passes}});
       report.text +=
           fmt::format("{}{}, CF {}: {} bundles take {} passes under {}, with {} of slack\n{}",
                       report.text.empty() ? "" : "\n", segment.kernel, segment.address, segment.bundles.size(), passes,

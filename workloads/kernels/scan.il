@@ -2,9 +2,9 @@
 ; lie cb0[0].x texels apart before it. A row has 256 texels.
 ; The last pass also turns those sums into each word's exclusive sum, with the first values in i1.
 
-; The texel at the place in0.x. Before the first, the column and row are negative, and the load gives zeros.
+; The texel at the place in0.x. Before the first, the row is negative, and the load gives zeros.
 mdef(1)_out(1)_in(1)
-dcl_literal l0, 0x800000FF, 8, 0, 0
+dcl_literal l0, 0xFF, 8, 0, 0
 iand r0.x, in0.x, l0.x
 ishr r0.y, in0.x, l0.y
 load_resource(0) out0, r0.xy00

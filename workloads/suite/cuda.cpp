@@ -69,14 +69,14 @@ T random_addend(Job& job) {
 // `macro` is the one of atomics.il that adds a T.
 template <class T, int macro>
 void atomic_add(Job& job) {
-  constexpr uint32_t counters = 1 << 16, counter_words = 4, counter_bytes = 16;
+  constexpr uint32_t counters = 1 << 16, counter_words = channels, counter_bytes = sizeof(Texel);
   const uint32_t threads = job.size();
   const Array requests(DType::uint32, {divide_up(threads, group_threads), group_threads, counter_words});
   const Array got(dtype_of<T>(), {counters, counter_bytes / sizeof(T)}), wanted = got.copy();
   for (size_t thread = 0; thread < threads; ++thread) {
     const auto address = static_cast<uint32_t>(job.random_integer(0, counters - 1)) * counter_bytes;
     const T addend = random_addend<T>(job);
-    const auto words = std::bit_cast<std::array<uint32_t, sizeof(T) / 4>>(addend);
+    const auto words = std::bit_cast<std::array<uint32_t, sizeof(T) / word_bytes>>(addend);
     uint32_t* request = &requests.as<uint32_t>()[thread * counter_words];
     *request = address;
     std::copy(words.begin(), words.end(), request + 1);

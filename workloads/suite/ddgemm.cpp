@@ -54,15 +54,8 @@ void ddgemm(Job& job) {
   const auto outputs = job.launch(job.kernel("ddgemm.il", {{"fused", only_if(fused)}, {"split", only_if(!fused)}}),
                                   {.domain = {blocks, blocks},
                                    .inputs = {{"i0", a}, {"i1", b}, {"cb0", floats(order)}},
-                                   .outputs = {{"o0", {}}, {"o1", {}}, {"o2", {}}, {"o3", {}}}});
-  for (size_t corner = 0; corner < size_t{block} * block; ++corner) {
-    const Array& part = outputs.at("o" + std::to_string(corner));
-    for (size_t pixel = 0; pixel < size_t{blocks} * blocks; ++pixel) {
-      const size_t row = pixel / blocks * block + corner / block, column = pixel % blocks * block + corner % block;
-      for (size_t half = 0; half < 2; ++half)
-        c.as<double>()[2 * (row * order + column) + half] = part.as<double>()[2 * pixel + half];
-    }
-  }
+                                   .outputs = pixel_outputs(block * block)});
+  join_blocks(outputs, block, c);
   check(job, a, b, c);
   job.keep("a", a);
   job.keep("b", b);

@@ -7,7 +7,7 @@
 namespace vliw5::workloads::fft_family {
 namespace {
 
-constexpr uint32_t points = 256, radix = 4, channels = 4;
+constexpr uint32_t points = 256, radix = 4;
 
 using Complex = std::complex<double>;
 

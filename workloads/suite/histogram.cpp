@@ -7,7 +7,7 @@
 namespace vliw5::workloads::histogram_family {
 namespace {
 
-constexpr uint32_t bins = 256, row_texels = 256, channels = 4;
+constexpr uint32_t bins = 256;
 
 Array count_by_global_atomics(Job& job, const Input& bytes) {
   const uint32_t rows = bytes.array.shape()[0];
@@ -22,7 +22,7 @@ Array count_by_lds_atomics(Job& job, const Input& bytes) {
   const uint32_t rows = bytes.array.shape()[0], groups = divide_up(rows, rows_per_group);
   const Array counts(DType::int32, {bins});
   job.launch(job.kernel("histogram-atomic.il"), {.grid = {groups * row_texels},
-                                                 .inputs = {{"i0", bytes}, {"cb0", std::vector{rows, groups, 0U, 0U}}},
+                                                 .inputs = {{"i0", bytes}, {"cb0", integers(rows, groups)}},
                                                  .outputs = {{"uav0", counts}}});
   return counts;
 }
@@ -49,8 +49,8 @@ Array count_by_chip(Job& job, const Input& bytes) {
 
 template <Array (*count)(Job&, const Input&)>
 void histogram(Job& job) {
-  Input bytes = job.random_integers(DType::uint8, {divide_up(job.size(), row_texels * channels), row_texels, channels},
-                                    0, bins - 1);
+  Input bytes = random_integers(job, DType::uint8, {divide_up(job.size(), row_texels * channels), row_texels, channels},
+                                0, bins - 1);
   bytes.raw = true;
   const Array counts = count(job, bytes);
 

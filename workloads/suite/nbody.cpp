@@ -20,26 +20,40 @@ Array random_bodies(Job& job) {
   return bodies;
 }
 
+// The host works on a row of bodies at a time, in loops that the compiler makes vector code of.
+using Row = std::array<double, row_bodies>;
+
+struct Pulls {
+  std::array<Row, axes> place{}, sum{}, magnitude{};
+};
+
+[[gnu::target_clones("avx2", "default")]] void add_pull(Pulls& row, std::array<double, fields> other) {
+  for (size_t body = 0; body < row_bodies; ++body) {
+    const std::array d = {other[0] - row.place[0][body], other[1] - row.place[1][body], other[2] - row.place[2][body]};
+    const double square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + softening_squared;
+    const double pull = other[axes] / (square * std::sqrt(square));
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < axes; ++axis) {
+      row.sum[axis][body] += pull * d[axis];
+      row.magnitude[axis][body] += std::abs(pull * d[axis]);
+    }
+  }
+}
+
 // A term takes some 20 roundings, and a sum of n terms n more. The host's doubles may lose as many.
 template <class T>
 void check(Job& job, const Array& bodies, const Array& accelerations) {
-  const std::span<const T> all = bodies.as<T>();
+  const std::span all = bodies.as<const std::array<T, fields>>();
   const double share = (job.size() + 32.0) * (roundoff(job.chip(), bodies.dtype()) + 0x1p-53);
-  for (size_t body = 0; body < job.size(); ++body) {
-    std::array<double, axes> sum{}, magnitude{};
-    for (size_t other = 0; other < job.size(); ++other) {
-      const auto apart = [&](size_t axis) { return double{all[other * fields + axis]} - all[body * fields + axis]; };
-      const std::array<double, axes> d = {apart(0), apart(1), apart(2)};
-      const double square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + softening_squared;
-      const double pull = all[other * fields + axes] / (square * std::sqrt(square));
-      for (size_t axis = 0; axis < axes; ++axis) {
-        sum[axis] += pull * d[axis];
-        magnitude[axis] += std::abs(pull * d[axis]);
-      }
-    }
-    for (size_t axis = 0; axis < axes; ++axis)
-      job.expect("an acceleration of body", body, accelerations.as<T>()[body * axes + axis], sum[axis],
-                 share * magnitude[axis]);
+  for (size_t first = 0; first < job.size(); first += row_bodies) {
+    Pulls row;
+    for (size_t body = 0; body < row_bodies; ++body)
+      for (size_t axis = 0; axis < axes; ++axis) row.place[axis][body] = all[first + body][axis];
+    for (const auto& [x, y, z, mass] : all.first(job.size())) add_pull(row, {x, y, z, mass});
+    for (size_t body = 0; body < row_bodies && first + body < job.size(); ++body)
+      for (size_t axis = 0; axis < axes; ++axis)
+        job.expect("an acceleration of body", first + body, accelerations.as<T>()[(first + body) * axes + axis],
+                   row.sum[axis][body], share * row.magnitude[axis][body]);
   }
   job.keep("bodies", bodies);
   job.keep("accelerations", accelerations);
@@ -61,7 +75,7 @@ void nbody(Job& job) {
   const auto outputs =
       job.launch(job.kernel("nbody.il"), {.domain = {parts * row_bodies / pixel_bodies, rows},
                                           .inputs = {{"i0", bodies}, {"cb0", floats(rows, softening_squared)}},
-                                          .outputs = {{"o0", {}}, {"o1", {}}, {"o2", {}}}});
+                                          .outputs = pixel_outputs(axes)});
   for (size_t axis = 0; axis < axes; ++axis)
     add_parts<float>(accelerations, axis, outputs.at("o" + std::to_string(axis)), 1, 0);
   check<float>(job, bodies, accelerations);
@@ -75,7 +89,7 @@ void nbody_dp(Job& job) {
       job.launch(job.kernel("nbody-dp.il"),
                  {.domain = {parts * row_bodies, rows},
                   .inputs = {{"i0", texture}, {"cb0", floats(rows)}, {"cb1", std::vector{softening_squared, 0.0}}},
-                  .outputs = {{"o0", {}}, {"o1", {}}}});
+                  .outputs = pixel_outputs(2)});
   for (size_t axis = 0; axis < axes; ++axis)
     add_parts<double>(accelerations, axis, outputs.at("o" + std::to_string(axis / 2)), 2, axis % 2);
   check<double>(job, bodies, accelerations);

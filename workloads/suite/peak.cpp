@@ -5,7 +5,7 @@
 #include <array>
 
 #include "isa/opcodes.hpp"
-#include "workloads/job.hpp"
+#include "workloads/toolkit.hpp"
 
 namespace vliw5::workloads::peak_family {
 namespace {
@@ -21,12 +21,12 @@ struct Registers {
   std::array<Array, 3> chains;
 };
 
-Array small_floats(Job& job) { return job.random_integers(DType::float32, {job.size(), job.size(), 4}, 1, 63); }
+Array small_floats(Job& job) { return random_integers(job, DType::float32, {job.size(), job.size(), channels}, 1, 63); }
 
 // Whole numbers whose products the chip keeps in full, and whose sums reach into the low word.
 Array whole_doubles(Job& job) {
   const int bits = std::min(20, fp64_product_bits(job.chip()) / 2);
-  return job.random_integers(DType::float64, {job.size(), job.size(), 2}, 1, (1 << bits) - 1);
+  return random_integers(job, DType::float64, {job.size(), job.size(), 2}, 1, (1 << bits) - 1);
 }
 
 Registers doubles_in_two_registers(Job& job) {
@@ -52,7 +52,7 @@ Registers run_bundles(Job& job, const Registers& start, Bundle bundle) {
 // `wanted` gets a channel's number, then the thread's first values in this register, and its R1.
 template <class T, class Wanted>
 void check(Job& job, const Registers& start, const Registers& end, size_t chain, Wanted wanted, double relative = 0) {
-  constexpr size_t per_thread = 16 / sizeof(T);
+  constexpr size_t per_thread = sizeof(Texel) / sizeof(T);
   const std::span<const T> operands = start.operands.as<T>(), first = start.chains[chain].as<T>();
   const std::span<const T> last = end.chains[chain].as<T>();
   const std::string name = fmt::format("R{}'s element", first_chain_gpr + chain);

@@ -7,9 +7,6 @@
 namespace vliw5::workloads::probes_family {
 namespace {
 
-constexpr uint32_t channels = 4;
-
-using Texel = std::array<uint32_t, channels>;
 using Pair = std::array<uint32_t, 2>;
 
 // The values are the macros of reads.il.

@@ -6,8 +6,6 @@
 namespace vliw5::workloads::reduce_family {
 namespace {
 
-constexpr uint32_t row_texels = 256, channels = 4;
-
 // Each group leaves one texel; a second launch of one group adds those up.
 Buffer sum_in_groups(Job& job, Buffer values) {
   constexpr uint32_t rows_per_group = 16;
@@ -17,7 +15,7 @@ Buffer sum_in_groups(Job& job, Buffer values) {
     groups = std::min(divide_up(rows, rows_per_group), row_texels);
     const Buffer sums(Array(DType::int32, {1, row_texels, channels}));
     job.launch(kernel, {.grid = {groups * row_texels},
-                        .inputs = {{"i0", values}, {"cb0", std::vector{rows, groups, 0U, 0U}}, {"g", sums}}});
+                        .inputs = {{"i0", values}, {"cb0", integers(rows, groups)}, {"g", sums}}});
     values = sums;
   }
   return values;

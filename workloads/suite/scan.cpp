@@ -6,7 +6,7 @@
 namespace vliw5::workloads::scan_family {
 namespace {
 
-constexpr uint32_t row_texels = 256, channels = 4, row_words = row_texels * channels, word_bytes = 4;
+constexpr uint32_t row_words = row_texels * channels;
 
 Array scan_in_passes(Job& job, const Array& words) {
   constexpr uint32_t radix = 4;

@@ -6,15 +6,13 @@
 namespace vliw5::workloads::selection_family {
 namespace {
 
-constexpr uint32_t row_words = 256, word_bytes = 4;
-
 const Feature append_counters{"append counters in a GDS", [](const config::Config& chip) { return chip.gds.kib > 0; }};
 
 // The lower median is the largest number that more than half of the values reach. Each launch settles one of its bits.
 void median(Job& job) {
   constexpr uint32_t bits = 16;
-  const uint32_t rows = divide_up(job.size(), row_words);
-  const Buffer texture(job.random_integers(DType::float32, {rows, row_words}, 0, (1 << bits) - 1));
+  const uint32_t rows = divide_up(job.size(), row_texels);
+  const Buffer texture(random_integers(job, DType::float32, {rows, row_texels}, 0, (1 << bits) - 1));
   const std::span<float> all = texture.array().as<float>();
   std::fill(all.begin() + job.size(), all.end(), -1.0F);
 
@@ -22,7 +20,7 @@ void median(Job& job) {
   uint32_t found = 0;
   for (uint32_t bit = 1 << (bits - 1); bit > 0; bit /= 2) {
     const uint64_t before = job.work().surviving_pixels;
-    job.launch(kernel, {.domain = {row_words, rows}, .inputs = {{"i0", texture}, {"cb0", floats(found + bit)}}});
+    job.launch(kernel, {.domain = {row_texels, rows}, .inputs = {{"i0", texture}, {"cb0", floats(found + bit)}}});
     if (job.work().surviving_pixels - before > job.size() / 2) found += bit;
   }
 
@@ -36,7 +34,7 @@ void median(Job& job) {
 
 void compact(Job& job) {
   constexpr uint32_t limit = 1U << 30;  // Keeps a quarter.
-  const Array words = random_words(job, {divide_up(job.size(), row_words), row_words});
+  const Array words = random_words(job, {divide_up(job.size(), row_texels), row_texels});
   const std::span<uint32_t> all = words.as<uint32_t>();
   std::fill(all.begin() + job.size(), all.end(), limit);
   std::vector<uint32_t> wanted;
@@ -65,7 +63,7 @@ void compact(Job& job) {
 
 template <bool emulated>
 void sort(Job& job) {
-  const Array keys = random_words(job, {divide_up(job.size(), row_words), row_words});
+  const Array keys = random_words(job, {divide_up(job.size(), row_texels), row_texels});
   const auto count = static_cast<uint32_t>(keys.size());
   const Array memory(DType::uint32, {emulated ? 2U : 1U, count});
   job.launch(job.kernel("sort.il", {{"local", only_if(!emulated)}, {"emulated", only_if(emulated)}}),
@@ -74,7 +72,7 @@ void sort(Job& job) {
               .outputs = {{"uav0", memory}}});
 
   std::vector<uint32_t> wanted = keys.to_vector<uint32_t>();
-  for (auto row = wanted.begin(); row != wanted.end(); row += row_words) std::sort(row, row + row_words);
+  for (auto row = wanted.begin(); row != wanted.end(); row += row_texels) std::sort(row, row + row_texels);
   const std::span<const uint32_t> sorted = memory.as<uint32_t>().first(count);
   expect_words(job, "key", sorted, wanted);
   job.keep("keys", keys);

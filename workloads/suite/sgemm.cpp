@@ -12,7 +12,7 @@ void sgemm(Job& job) {
 
 template <uint32_t block>
 void sgemm_square(Job& job) {
-  constexpr uint32_t block_texels = block / 4;
+  constexpr uint32_t block_texels = block / channels;
   const MatrixProduct product(job, DType::float32, block);
   const uint32_t order = product.order();
   const Array c(DType::float32, {order, order});
@@ -34,7 +34,7 @@ void sgemm_lds(Job& job) {
   job.launch(job.kernel("sgemm-lds.il"), {.grid = {tiles * group_threads, tiles},
                                           .inputs = {{"i0", product.a_texture()},
                                                      {"i1", product.b_texture()},
-                                                     {"cb0", std::vector{product.order(), product.texels(), 0U, 0U}}},
+                                                     {"cb0", integers(product.order(), product.texels())}},
                                           .outputs = {{"g", c}}});
   product.check(c);
 }

@@ -8,7 +8,7 @@
 namespace vliw5::workloads::sha256_family {
 namespace {
 
-constexpr uint32_t row_pixels = 256, channels = 4, rounds = 64, digest_words = 8;
+constexpr uint32_t rounds = 64, digest_words = 8;
 
 using Digest = std::array<uint32_t, digest_words>;
 
@@ -61,17 +61,17 @@ Array joined(const Array& first, const Array& second) {
 
 template <bool bitalign>
 void sha256(Job& job) {
-  const uint32_t rows = divide_up(job.size(), row_pixels);
-  const Shape shape = {rows, row_pixels, channels};
+  const uint32_t rows = divide_up(job.size(), row_texels);
+  const Shape shape = {rows, row_texels, channels};
   const Array first = random_words(job, shape), second = random_words(job, shape);
   const std::vector<uint32_t> table = constants();
   const std::string calls =
       unrolled(rounds / channels, "mcall(4) (r0, r1, r2, r3, r4, r5), (r0, r1, r2, r3, r4, r5, cb0[{}])");
   const auto outputs = job.launch(
       job.kernel("sha256.il", {{"bitalign", only_if(bitalign)}, {"shifts", only_if(!bitalign)}, {"rounds", calls}}),
-      {.domain = {row_pixels, rows},
+      {.domain = {row_texels, rows},
        .inputs = {{"i0", first}, {"i1", second}, {"cb0", table}},
-       .outputs = {{"o0", {}}, {"o1", {}}}});
+       .outputs = pixel_outputs(2)});
 
   const Array messages = joined(first, second), digests = joined(outputs.at("o0"), outputs.at("o1"));
   std::vector<uint32_t> wanted;

@@ -5,7 +5,7 @@
 namespace vliw5::workloads::transpose_family {
 namespace {
 
-constexpr uint32_t channels = 4, tile = 32;
+constexpr uint32_t tile = 32;
 
 void check(Job& job, const Array& source, std::span<const uint32_t> target) {
   const size_t order = source.shape()[0];

@@ -9,7 +9,7 @@ namespace {
 using isa::CfFormat;
 using isa::FetchFormat;
 
-constexpr double lanes = isa::wavefront_lanes, word_bytes = 4, register_bytes = isa::channels * word_bytes;
+constexpr double lanes = isa::wavefront_lanes, word_bytes = isa::word_bytes, register_bytes = isa::register_bytes;
 
 double bytes_selected(const isa::Swizzle& swizzle) {
   return word_bytes * static_cast<double>(isa::channels - std::ranges::count(swizzle, isa::select_none));

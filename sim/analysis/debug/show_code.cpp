@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "assembler/assembler.hpp"
+#include "isa/operands.hpp"
 #include "sim/analysis/debug/stop.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
@@ -25,7 +26,7 @@ std::vector<std::string> clause_lines(const ProgramText& program, uint32_t addre
     std::string label = fmt::format("{:2} {:>7}", next ? "=>" : "", number);
     for (int slot = 0; slot < isa::max_slots && (whole || next); ++slot)
       if (cf.bundles[index].slots[slot])
-        lines.push_back(fmt::format("{:10}  {}: {}", std::exchange(label, ""), "xyzwt"[slot],
+        lines.push_back(fmt::format("{:10}  {}: {}", std::exchange(label, ""), isa::slot_letters[slot],
                                     assembler::format_alu(cf.bundles[index], slot, generation)));
   }
   for (const isa::FetchInstruction& fetch : cf.fetches)

@@ -137,7 +137,7 @@ Document show_register(const exec::Inspection& launch, const Position& at, Words
 }
 
 Document show_lds(const Position& at, Words words) {
-  constexpr uint64_t word_bytes = 4, usual_count = 32, values_a_line = 8;
+  constexpr uint64_t word_bytes = isa::word_bytes, usual_count = 32, values_a_line = 8;
   const std::vector<uint32_t>& lds = at.wavefront->group->lds;
   if (lds.empty()) throw InputError("this kernel has no LDS");
   const Choices choices(words);

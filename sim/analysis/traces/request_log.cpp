@@ -27,11 +27,9 @@ class RequestLog : public View {
     const Cycle cycle = elapsed() + event.cycle;
     const int simd = simd_of_[event.wavefront];
     if (!window().holds(cycle) || !window().simds[simd]) return;
-    fmt::memory_buffer row;
-    fmt::format_to(fmt::appender(row), "{},{},{},{},{},{},{:#x},{}\n", cycle, launches() - 1, simd, event.wavefront,
-                   level_names[static_cast<size_t>(event.level)], event.unit, event.address,
-                   outcome_names[static_cast<size_t>(event.outcome)]);
-    file().write({row.data(), row.size()});
+    print(FMT_COMPILE("{},{},{},{},{},{},{:#x},{}\n"), cycle, launches() - 1, simd, event.wavefront,
+          level_names[static_cast<size_t>(event.level)], event.unit, event.address,
+          outcome_names[static_cast<size_t>(event.outcome)]);
   }
 
  private:

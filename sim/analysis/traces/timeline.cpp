@@ -21,7 +21,7 @@ constexpr std::pair<const char*, const char*> counter_names[] = {
     {"l1_misses", "L1 misses a cycle"},  {"l2_misses", "L2 misses a cycle"}, {"dram_read", "DRAM reads (GB/s)"},
     {"dram_write", "DRAM writes (GB/s)"}};
 
-std::string microseconds(Cycle cycles) { return fmt::format("{}.{:03}", cycles / 1000, cycles % 1000); }
+std::string microseconds(Cycle cycles) { return fmt::format(FMT_COMPILE("{}.{:03}"), cycles / 1000, cycles % 1000); }
 
 struct Track {
   int pid = 0, tid = 0;
@@ -100,18 +100,18 @@ class Timeline : public ActivityView {
  private:
   static Track process(int simd) { return {simd + 2, simd + 2}; }
 
-  template <class... Values>
-  void event(fmt::format_string<Values...> format, Values&&... values) {
+  void event(const auto& format, const auto&... values) {
     file().write(",\n");
-    file().write(fmt::format(format, std::forward<Values>(values)...));
+    print(format, values...);
   }
 
   void name(std::string_view what, Track track, std::string_view text) {
-    event(R"({{"ph":"M","name":"{}","pid":{},"tid":{},"args":{{"name":"{}"}}}})", what, track.pid, track.tid, text);
+    event(FMT_COMPILE(R"({{"ph":"M","name":"{}","pid":{},"tid":{},"args":{{"name":"{}"}}}})"), what, track.pid,
+          track.tid, text);
   }
 
   void counter(Track track, Cycle cycle, std::string_view title, double value) {
-    event(R"({{"ph":"C","name":"{}","pid":{},"ts":{},"args":{{"value":{:.6g}}}}})", title, track.pid,
+    event(FMT_COMPILE(R"({{"ph":"C","name":"{}","pid":{},"ts":{},"args":{{"value":{:.6g}}}}})"), title, track.pid,
           microseconds(cycle), value);
   }
 
@@ -120,8 +120,8 @@ class Timeline : public ActivityView {
              std::string_view arguments) {
     const Cycle from = std::max(start + elapsed(), window().from), to = std::min(end + elapsed(), window().to);
     if (from >= to && !window().holds(start + elapsed())) return;
-    event(R"({{"ph":"X","name":"{}","cat":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{}}})", title, category,
-          track.pid, track.tid, microseconds(from), microseconds(std::max(from, to) - from), arguments);
+    event(FMT_COMPILE(R"({{"ph":"X","name":"{}","cat":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{}}})"), title,
+          category, track.pid, track.tid, microseconds(from), microseconds(std::max(from, to) - from), arguments);
   }
 
   Place::Row& add_row(Place& place) {
@@ -135,9 +135,10 @@ class Timeline : public ActivityView {
     const StepEvent step = *std::exchange(row.step, std::nullopt);
     if (end + elapsed() < window().from || step.start + elapsed() >= window().to) return;
     const isa::CfInstruction& cf = code().cf[step.cf_address];
-    slice(row.track, step.start, end, fmt::format("{:02} {}", step.cf_address, info(cf.op).name),
-          step_kind_names[static_cast<size_t>(step.kind)],
-          fmt::format(R"({{"wavefront":{},"cf":{},"line":{}}})", step.wavefront, step.cf_address, cf.line));
+    slice(
+        row.track, step.start, end, fmt::format(FMT_COMPILE("{:02} {}"), step.cf_address, info(cf.op).name),
+        step_kind_names[static_cast<size_t>(step.kind)],
+        fmt::format(FMT_COMPILE(R"({{"wavefront":{},"cf":{},"line":{}}})"), step.wavefront, step.cf_address, cf.line));
   }
 
   void end_wavefront(Place& place, Cycle end) {

@@ -170,13 +170,14 @@ class Waveform : public View {
 
   void write_level(int simd, int signal) {
     const int64_t level = simds_[simd].written[signal] = simds_[simd].levels[signal];
-    const std::string digits = level == floating ? "z" : fmt::format("{:b}", level);
-    const bool scalar = declarations[signal].second == 1;
-    file().write((scalar ? digits : 'b' + digits + ' ') + identifier(simd, signal) + '\n');
+    const std::string name = identifier(simd, signal);
+    if (declarations[signal].second == 1) return print(FMT_COMPILE("{}{}\n"), level != 0 ? '1' : '0', name);
+    if (level == floating) return print(FMT_COMPILE("bz {}\n"), name);
+    print(FMT_COMPILE("b{:b} {}\n"), level, name);
   }
 
   void stamp(Cycle cycle) {
-    if (cycle > written_to_) file().write(fmt::format("#{}\n", written_to_ = cycle));
+    if (cycle > written_to_) print(FMT_COMPILE("#{}\n"), written_to_ = cycle);
   }
 
   void write_before(Cycle limit) {
@@ -187,6 +188,7 @@ class Waveform : public View {
         pending_.top().apply(simds_[pending_.top().simd].levels);
         touched_.push_back(pending_.top().simd);
       }
+      touched_.erase(std::unique(touched_.begin(), touched_.end()), touched_.end());
       for (const int simd : touched_)
         for (int signal = 0; signal < signals; ++signal) {
           if (simds_[simd].levels[signal] == simds_[simd].written[signal]) continue;

@@ -26,7 +26,7 @@ config::Config chip(const Names& settings = {}, const char* name = "hd3870") {
   return config::with_settings(config::built_in_chip(name), settings);
 }
 
-Names list(const Report& report, const char* key) { return std::get<Names>(report.keys.at(key)); }
+Names list(const Report& report, const char* key) { return std::get<Names>(report.values.at(key)); }
 
 const Record& row_where(const Table& table, const std::map<std::string, std::string>& wanted) {
   for (const Record& row : table)
@@ -37,7 +37,7 @@ const Record& row_where(const Table& table, const std::map<std::string, std::str
 TEST(Rates, ProbesSeparateTheRules) {
   // 4 SIMDs x 16 units x 2 flops x 775 MHz.
   constexpr double peak = 99.2;
-  const Record gflops = rates(chip()).keys.under("gflops");
+  const Record gflops = rates(chip()).values.under("gflops");
   const auto expect = [&](const std::string& key, double share) {
     EXPECT_NEAR(gflops.number(key) / peak / share, 1, 0.01) << key;
   };
@@ -191,7 +191,7 @@ TEST(Discriminate, FindsTheLastBitOfAWidth) {
 
 TEST(Discriminate, SaysWhenItFindsNothing) {
   const Report report = discriminate(chip({"simd.count=1"}), "fused4", "Looped-Lanes", "");
-  EXPECT_EQ(report.keys.at("found"), Value(false));
+  EXPECT_EQ(report.values.at("found"), Value(false));
   EXPECT_THAT([] { discriminate(chip(), "fused4", "twise", ""); },
               ThrowsMessage<InputError>(HasSubstr("did you mean 'twice'")));
   EXPECT_THAT([] { claims(chip({}, "hd5770")); }, ThrowsMessage<InputError>(HasSubstr("no double precision")));

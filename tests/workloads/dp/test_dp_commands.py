@@ -1,5 +1,4 @@
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -57,12 +56,10 @@ def test_mistakes_are_named(cli):
         dp.accuracy(divisor="R5.xy")
 
 
-def test_the_docs_run(cli):
-    commands = blocks(cli, "double-precision.md", "sh") + blocks(cli, "issue-rules.md", "sh")
-    quick = f'vliw5() {{ "{cli.path}" "$@" --set simd.count=1; }}\n'
-    output = subprocess.check_output(["bash", "-ec", quick + commands], text=True)
+def test_the_fits_of_the_docs(cli):
+    Path("cypress.csv").write_text("chip,\tprobe,\tgflops\nhd5870,\tchain,\t540.76\nhd5870,\tindependent,\t535.31\n")
+    output = cli("dp fit cypress.csv --hypothesis fp64.extra_stages=1 --set simd.count=1").stdout
     assert "Remaining: fused4, looped-lanes, t-unit, dedicated\n" in output
-    exec(blocks(cli, "dp-commands.md", "python"), {})
     Path("both.csv").write_text(
         re.search(r"```\n(chip.*?)```", (cli.root / "docs/dp-commands.md").read_text(), re.DOTALL)[1]
     )

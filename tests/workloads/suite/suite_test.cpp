@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sim/config/chips.hpp"
+#include "sim/exec/wavefront.hpp"
 #include "workloads/workload.hpp"
 
 namespace vliw5::workloads {
@@ -63,6 +64,17 @@ INSTANTIATE_TEST_SUITE_P(Suite, EveryWorkload, testing::Range(size_t{0}, all().s
   std::replace(name.begin(), name.end(), '-', '_');
   return name;
 });
+
+TEST(Checks, NoticeOneThreadThatLosesItsRegisters) {
+  for (const char* name : {"dots-f16", "horner-double", "mandelbrot", "nbody", "ddgemm", "sha256", "wave-f16"}) {
+    int bundles = 0;
+    const auto wipe = [&](const exec::Wavefront& wavefront, uint32_t /*bundle*/) {
+      if (++bundles != 30) return;
+      for (exec::Lanes& lanes : const_cast<exec::Wavefront&>(wavefront).gprs) lanes[1] = 0;
+    };
+    EXPECT_NE(run_on("hd5870", name, 32, {.functional = true, .before_bundle = wipe}).workload->mismatch, "") << name;
+  }
+}
 
 TEST(Scan, HasThreeLevelsPastAMillionWords) {
   const Result result = run_on("hd4870", "scan", (1 << 20) + 1, {.functional = true});

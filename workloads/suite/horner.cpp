@@ -1,40 +1,11 @@
-// Small arithmetic kernels in pixel mode: dot products, a polynomial in four number formats, and Mandelbrot's set.
+// A polynomial in four number formats.
+#include <array>
 #include <cmath>
 
 #include "workloads/toolkit.hpp"
 
-namespace vliw5::workloads::arithmetic_family {
+namespace vliw5::workloads::horner_family {
 namespace {
-
-constexpr uint32_t row_pixels = 256, channels = 4;
-
-template <class Stored, DType dtype>
-void dots(Job& job) {
-  constexpr uint32_t planes = 16;
-  const uint32_t rows = divide_up(job.size(), row_pixels);
-  const Shape shape = {size_t{planes} * rows, row_pixels, channels};
-  const Array a = random_reals(job, dtype, shape), b = random_reals(job, dtype, shape);
-  const Array products(DType::float32, {rows, row_pixels});
-  job.launch(job.kernel("dots.il"), {.domain = {row_pixels, rows},
-                                     .inputs = {{"i0", a}, {"i1", b}, {"cb0", floats(rows, planes * rows)}},
-                                     .outputs = {{"o0", products}}});
-
-  // A term passes through a multiply, the adds of its channel and those across the channels.
-  const double share = (planes + channels) * roundoff(job.chip(), DType::float32);
-  for (size_t pixel = 0; pixel < products.size(); ++pixel) {
-    double sum = 0, magnitude = 0;
-    for (size_t term = 0; term < size_t{planes} * channels; ++term) {
-      const size_t at = (term / channels * products.size() + pixel) * channels + term % channels;
-      const double product = static_cast<double>(a.as<Stored>()[at]) * static_cast<double>(b.as<Stored>()[at]);
-      sum += product;
-      magnitude += std::abs(product);
-    }
-    job.expect("product", pixel, products.as<float>()[pixel], sum, share * magnitude);
-  }
-  job.keep("a", a);
-  job.keep("b", b);
-  job.keep("products", products);
-}
 
 // The values are the macros of horner.il.
 enum class Format : uint8_t { scalar = 1, float4, doubles, double_single };
@@ -77,22 +48,33 @@ Array as_constants(const Numbers& numbers) {
   return constants;
 }
 
-// The running error bound of Horner's rule: each step may be off by `share` of its product and its coefficient.
+// The host works on a row of points at a time, in loops that the compiler makes vector code of.
+struct Row {
+  std::array<double, row_texels> point{}, value{}, magnitude{};
+};
+
+[[gnu::target_clones("avx2", "default")]] void add_term(Row& row, double term) {
+  for (size_t i = 0; i < row_texels; ++i) {
+    row.magnitude[i] = (row.magnitude[i] + std::abs(row.value[i])) * std::abs(row.point[i]) + std::abs(term);
+    row.value[i] = row.value[i] * row.point[i] + term;
+  }
+}
+
+// The running error bound of Horner's rule: each step may be off by `share` of its product and its coefficient, and
+// the host's by two roundings.
 void check_polynomial(Job& job, const Numbers& coefficients, const Numbers& points, const Numbers& values,
                       double share) {
   constexpr size_t repeats = 4;
   std::vector<double> terms(repeats * coefficients.high.size());
   for (size_t k = 0; k < terms.size(); ++k) terms[k] = coefficients.at(k % coefficients.high.size());
   const Array x(DType::float64, points.high.shape()), y(DType::float64, x.shape());
-  for (size_t i = 0; i < x.size(); ++i) {
-    const double point = x.as<double>()[i] = points.at(i);
-    long double value = 0;
-    double magnitude = 0;
-    for (const double term : terms) {
-      magnitude = (magnitude + std::abs(static_cast<double>(value))) * std::abs(point) + std::abs(term);
-      value = value * point + term;
-    }
-    job.expect("value", i, y.as<double>()[i] = values.at(i), static_cast<double>(value), share * magnitude);
+  for (size_t first = 0; first < x.size(); first += row_texels) {
+    Row row;
+    for (size_t i = 0; i < row_texels; ++i) row.point[i] = x.as<double>()[first + i] = points.at(first + i);
+    for (const double term : terms) add_term(row, term);
+    for (size_t i = 0; i < row_texels; ++i)
+      job.expect("value", first + i, y.as<double>()[first + i] = values.at(first + i), row.value[i],
+                 (share + 0x1p-52) * row.magnitude[i]);
   }
   job.keep("coefficients", terms);
   job.keep("x", x);
@@ -103,7 +85,7 @@ template <Format format>
 void horner(Job& job) {
   constexpr uint32_t terms = 32, per_pixel = format == Format::scalar ? 1 : format == Format::doubles ? 2 : 4;
   constexpr bool pairs = format == Format::double_single;
-  const uint32_t rows = divide_up(job.size(), row_pixels * channels), width = row_pixels * channels / per_pixel;
+  const uint32_t rows = divide_up(job.size(), row_texels * channels), width = row_texels * channels / per_pixel;
   const Numbers coefficients = random_numbers(job, format, {terms});
   const Numbers points = random_numbers(job, format, {rows, width, per_pixel}), values(format, points.high.shape());
 
@@ -125,62 +107,18 @@ void horner(Job& job) {
   check_polynomial(job, coefficients, points, values, pairs ? 0x1p-43 : 2 * roundoff(job.chip(), points.high.dtype()));
 }
 
-// Every operation rounds once on every chip, so the host's floats must give the same count.
-int escape_count(float real, float imaginary, int most) {
-  float x = real, y = imaginary;
-  int count = 0;
-  for (; count < most && x * x + y * y < 4; ++count) {
-    const float next_x = x * x - y * y + real;
-    y = 2 * (x * y) + imaginary;
-    x = next_x;
-  }
-  return count;
-}
-
-void mandelbrot(Job& job) {
-  constexpr int most_iterations = 256;
-  constexpr double extent = 2.5, jitter = 0.01;
-  const uint32_t side = round_up(job.size(), channels);
-  const auto left = static_cast<float>(-2 + job.random_real(-jitter, jitter));
-  const auto top = static_cast<float>(-extent / 2 + job.random_real(-jitter, jitter));
-  const auto spacing = static_cast<float>(extent / side);
-  const Array counts(DType::float32, {side, side});
-  job.launch(job.kernel("mandelbrot.il"),
-             {.domain = {side / channels, side},
-              .inputs = {{"cb0", floats(left, top, spacing, most_iterations)}},
-              .outputs = {{"o0", counts.viewed_as(DType::float32, {side, side / channels, channels})}}});
-  const auto along = [&](size_t index, float start) { return static_cast<float>(index) * spacing + start; };
-  for (size_t at = 0; at < counts.size(); ++at)
-    job.expect("the count of point", at, counts.as<float>()[at],
-               escape_count(along(at % side, left), along(at / side, top), most_iterations));
-  job.keep("counts", counts);
-}
-
-Workload dot_products(std::string_view name, std::string_view shows, void (*run)(Job&)) {
-  return {name, shows, "the number of products, rounded up to 256", 1 << 15, 1 << 22, {}, run};
-}
-
 Workload polynomial(std::string_view name, std::string_view shows, void (*run)(Job&),
                     std::vector<const Feature*> needs = {}) {
   return {name, shows, "the number of points, rounded up to 1024", 1 << 18, 1 << 26, std::move(needs), run};
 }
 
 const Registration registrations[] = {
-    dot_products("dots", "Dot products of 64 floats: no reuse, so memory sets the rate", dots<float, DType::float32>),
-    dot_products("dots-f16", "The same from float16 storage", dots<_Float16, DType::float16>),
     polynomial("horner-scalar", "A polynomial of 128 terms, a float for each thread: one slot of five",
                horner<Format::scalar>),
     polynomial("horner-float4", "The same with four floats for each thread", horner<Format::float4>),
     polynomial("horner-double", "The same in the chip's own doubles", horner<Format::doubles>, {&doubles}),
     polynomial("horner-double-single", "The same in pairs of floats, as before doubles", horner<Format::double_single>),
-    {{"mandelbrot",
-      "Divergence: a wavefront loops until its last point escapes",
-      "the side of the image, rounded up to 4",
-      768,
-      16384,
-      {},
-      mandelbrot}},
 };
 
 }  // namespace
-}  // namespace vliw5::workloads::arithmetic_family
+}  // namespace vliw5::workloads::horner_family

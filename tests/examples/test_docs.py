@@ -1,0 +1,35 @@
+"""Runs what the README and the docs show.
+
+A page's fenced `sh` and `python` blocks run in order, in one folder, which has the examples. A block with
+`title="NAME"` after its language is saved there under that name. Commands that need minutes or outside programs are
+indented instead.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
+PAGES = {path.name: BLOCK.findall(path.read_text()) for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+@pytest.mark.parametrize("page", [name for name, blocks in PAGES.items() if {"sh", "python"} & {b[0] for b in blocks}])
+def test_a_page_runs(cli, page):
+    Path("examples").symlink_to(ROOT / "examples")
+    Path("scale.il").symlink_to(ROOT / "examples/scale.il")
+    Path("build").symlink_to(cli.path.parent)
+    path = os.pathsep.join([str(cli.path.parent), os.path.dirname(sys.executable), os.environ["PATH"]])
+    variables = {}
+    for _, title, text in PAGES[page]:
+        if title:
+            Path(title).write_text(text)
+    for language, _, text in PAGES[page]:
+        if language == "sh":
+            subprocess.run(["bash", "-eo", "pipefail", "-c", text], env=os.environ | {"PATH": path}, check=True)
+        elif language == "python":
+            exec(text, variables)
