@@ -12,10 +12,15 @@
 
 namespace vliw5::isa {
 
-enum class AluOp : uint8_t {
+enum class AluOp : uint16_t {
 #define OP(name, ...) name,
 #include "isa/alu_ops.def"
 };
+
+constexpr size_t alu_op_count = std::size({
+#define OP(name, ...) AluOp::name,
+#include "isa/alu_ops.def"
+});
 
 enum class CfOp : uint8_t {
 #define OP(name, ...) name,

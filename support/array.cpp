@@ -1,6 +1,7 @@
 #include "support/array.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -20,6 +21,13 @@ std::optional<DType> first_dtype(Predicate matches) {
   for (size_t i = 0; i < dtype_names.size(); ++i)
     if (matches(static_cast<DType>(i))) return static_cast<DType>(i);
   return std::nullopt;
+}
+
+// Many hosts give huge pages only on request. Without them, page faults take a tenth of a simple kernel's time.
+void ask_for_huge_pages(void* memory, size_t size) {
+  constexpr size_t huge_page_bytes = size_t{2} << 20;
+  if (std::align(huge_page_bytes, huge_page_bytes, memory, size))
+    madvise(memory, size / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
 }
 
 }  // namespace
@@ -65,6 +73,7 @@ Array::Array(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape))
   const size_t size = array_bytes(dtype_, shape_);
   owner_.reset(std::calloc(std::max<size_t>(size, 1), 1), [](void* memory) { std::free(memory); });
   if (!owner_) throw std::bad_alloc();
+  ask_for_huge_pages(owner_.get(), size);
   bytes_ = {static_cast<std::byte*>(owner_.get()), size};
 }
 

@@ -25,11 +25,13 @@ class StandardInput {
     if (interactive_) std::fputs("(vliw5) ", stderr);
     ++line_;
     std::string text;
-    int byte = 0;
-    while ((byte = std::getchar()) != EOF && byte != '\n') {
+    int byte = std::getchar();
+    if (byte == '\n' && after_return_) byte = std::getchar();
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = std::getchar()) {
       text += static_cast<char>(byte);
       if (text.size() > longest) throw InputError(place(), fmt::format("a line is longer than {} bytes", longest));
     }
+    after_return_ = byte == '\r';
     interrupt_seen = 0;
     return byte == EOF && text.empty() ? std::nullopt : std::optional(text);
   }
@@ -44,6 +46,7 @@ class StandardInput {
 
   const bool interactive_ = isatty(STDIN_FILENO) != 0;
   int line_ = 0;
+  bool after_return_ = false;
 };
 
 ExitStatus debug(const Arguments& arguments) {

@@ -42,7 +42,9 @@ class ChipFile {
 
   Config read() {
     config_ = built_in_chip(default_chip);
-    collect(parse(), "");
+    const toml::table table = parse();
+    if (table.empty()) throw InputError(Location{file_}, "the chip file is empty");
+    collect(table, "");
     config_.name = name_.empty() ? config_.base : name_;
     // A printed chip file holds every key, so only those that were changed count as set.
     std::erase_if(settings_, [&](const Setting& s) { return s.value == s.parameter->get(config_) && !pinned(s); });

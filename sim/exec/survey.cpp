@@ -212,7 +212,7 @@ class Survey {
   Needs& needs_;
   const config::Config& config_;
   uint32_t address_ = 0, line_ = 0, constant_buffers_ = 0;
-  std::array<std::optional<bool>, 256> alu_runs_;
+  std::array<std::optional<bool>, isa::alu_op_count> alu_runs_;
   std::map<std::string, std::pair<int, std::string>> refusals_;  // By cause: how often, and where first.
 };
 

@@ -31,7 +31,7 @@ issue = "mine"
 add = { slots = "pair", interval = 2, latency = 3 }
 """
 MEASUREMENTS = """# A comment
-chip,op,a,b,c,result
+chip, op, a, b, c, result
 hd3870,mad,0x3ff8000000000000,0x4000000000000000,0x3ff0000000000000,0x4010000000000000
 """
 SCRIPT = "step 2 # A comment\nprint R0.x\nquit\n"
@@ -49,6 +49,7 @@ INPUTS = {
 }
 CHANGES = {
     "crlf": lambda text: text.replace(b"\n", b"\r\n"),
+    "cr": lambda text: text.replace(b"\n", b"\r"),
     "bom": lambda text: b"\xef\xbb\xbf" + text,
     "tabs": lambda text: re.sub(rb"(?<![a-z]) (?![a-z])|(?<=[,=:]) ", b"\t", text),
     "upper case": bytes.upper,
@@ -86,6 +87,11 @@ def test_the_result_is_the_same(cli, name):
 def test_utf_16_is_named(cli, name):
     status, message, _ = output(cli, name, INPUTS[name][0].encode("utf-16"))
     assert (status, "UTF-16" in message) == (2, True)
+
+
+def test_an_empty_chip_file_is_not_the_default_chip(cli):
+    Path("c.toml").touch()
+    assert "c.toml: the chip file is empty" in cli.error("run copy --chip c.toml")
 
 
 def test_a_letter_whose_utf_8_holds_a_non_breaking_space_survives(cli):

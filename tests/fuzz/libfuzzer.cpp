@@ -33,6 +33,7 @@ class Editor {
       case 2: std::iter_swap(place, any_of(pieces_)); break;
       case 3:
       case 4: borrow_field(*place, std::string(*any_of(pieces_))); break;
+      case 5: chosen->piece == Piece::line ? change_number(*place) : mutate_bytes(*place); break;
       default: mutate_bytes(*place);
     }
   }
@@ -84,6 +85,15 @@ class Editor {
     const bool first_word = random_() % 3 == 0;
     const std::string_view word = first_word ? words[0] : *any_of(words);
     piece.replace(word.data() - piece.data(), word.size(), first_word ? offers[0] : *any_of(offers));
+  }
+
+  // To the edge of a field.
+  void change_number(std::string& line) {
+    constexpr std::string_view digits = "0123456789";
+    const size_t start = line.find_first_of(digits, random_() % (line.size() + 1));
+    if (start == std::string::npos) return;
+    const uint64_t power = uint64_t{1} << random_() % (random_() % 4 ? 9 : 33);
+    line.replace(start, line.find_first_not_of(digits, start) - start, std::to_string(power - random_() % 2));
   }
 
   void mutate_bytes(std::string& piece) {

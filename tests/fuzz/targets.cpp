@@ -33,12 +33,6 @@ void require(bool holds, const std::string& promise) {
   if (!holds) throw InternalError("broken: " + promise);
 }
 
-// The input's length picks one chip of each generation, or two in turn.
-Device& device_of(isa::Generation generation, size_t length) {
-  const bool without_doubles = length % 8 == 0 && generation != isa::Generation::r700;
-  return devices()[without_doubles ? 3 + (generation == isa::Generation::evergreen) : static_cast<size_t>(generation)];
-}
-
 // The metadata steers the launch, so a program is run a little way too.
 void start(const isa::Program& program, Device& device) try {
   accepts([&] {
@@ -59,17 +53,17 @@ void require_round_trips(const isa::Program& program, const isa::Target& target)
   require(again.code == program.code && again.metadata == program.metadata, "this assembles back:\n" + listing);
 }
 
+// On the chip that the text's length picks or, if that refuses it, on one of the later generations.
 bool feed_text(std::string_view text, isa::Program (*translate)(std::string_view, const isa::Target&)) {
-  bool accepted = false;
-  for (int generation = 0; generation < isa::generation_count; ++generation) {
-    Device& device = device_of(static_cast<isa::Generation>(generation), text.size());
+  for (size_t turn = 0; turn < isa::generation_count; ++turn) {
+    Device& device = devices()[turn == 0 ? text.size() % devices().size() : turn];
     isa::Program program;
     if (!accepts([&] { program = translate(text, device.config().target()); })) continue;
-    accepted = true;
     require_round_trips(program, device.config().target());
     start(program, device);
+    return true;
   }
-  return accepted;
+  return false;
 }
 
 bool feed_listing(std::string_view input) {
@@ -90,7 +84,7 @@ bool feed_container(std::string_view input) {
   if (!accepts([&] { programs = isa::load_binary(input, "input"); })) return false;
   programs.resize(std::min<size_t>(programs.size(), 3));
   for (const isa::Program& program : programs) {
-    Device& device = device_of(program.generation, 1);
+    Device& device = devices()[static_cast<size_t>(program.generation)];
     accepts([&] { assembler::disassemble(program); });
     start(program, device);
   }

@@ -11,7 +11,8 @@ TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
   for (const Target& target : targets()) {
     int accepted = 0;
     for (const char* path : {SOURCE_ROOT "/examples/scale.il", SOURCE_ROOT "/workloads/kernels/sum-lds.il",
-                             SOURCE_ROOT "/tests/fuzz/seeds/fortran.npy", LLVM_OUTPUT "/compute.cypress.elf"})
+                             SOURCE_ROOT "/tests/fuzz/seeds/fortran.npy", SOURCE_ROOT "/tests/fuzz/seeds/keys.isa",
+                             SOURCE_ROOT "/tests/fuzz/seeds/amd.elf", LLVM_OUTPUT "/compute.cypress.elf"})
       for (const std::string& seed : target.seeds(path)) {
         accepted += target.feed(seed);
         target.feed(seed.substr(0, seed.size() / 2));
