@@ -26,7 +26,8 @@ constexpr Resource resources[] = {
      "dram.row_miss_ns dram.row_cycle_ns dram.row_gap_ns dram.turnaround_ns"},
     {"lds", "twice the LDS and GDS banks", "lds.banks gds.banks", ""},
     {"export", "exports, stores and atomics twice as fast",
-     "exports.pixels_per_cycle exports.bytes_per_cycle exports.lines", "write.store_cycles write.atomic_cycles"},
+     "exports.pixels_per_cycle exports.bytes_per_cycle exports.lines",
+     "write.store_cycles write.atomic_cycles write.conflict_cycles"},
     {"registers", "twice the registers", "simd.registers", ""},
     {"latency", "every latency halved", "",
      "simd.clause_latency simd.control_latency dispatch.latency kcache.latency lds.latency gds.latency l1.latency "

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cmath>
+#include <cstring>
 #include <filesystem>
 #include <list>
 
@@ -119,6 +122,15 @@ void add_commands(Design& design, const Rivals& rivals) {
   design.keys.add("domain", fmt::format("{}", fmt::join(launch.domain, "x")));
 }
 
+// Without making it, since the search may find nothing to put there.
+void require_writable(const std::filesystem::path& folder) {
+  std::error_code unknown;
+  std::filesystem::path nearest = std::filesystem::absolute(folder);
+  while (!std::filesystem::exists(nearest, unknown)) nearest = nearest.parent_path();
+  if (access((nearest / ".").c_str(), W_OK) != 0)
+    throw InputError(fmt::format("cannot write in the folder {}: {}", folder.string(), std::strerror(errno)));
+}
+
 void save(const std::filesystem::path& folder, const Design& design, const config::Config& chip, const Report& report) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
@@ -168,6 +180,7 @@ std::vector<std::string> cautions(const Rivals& rivals, const Separation& best) 
 Report discriminate(const config::Config& chip, const std::string& a, const std::string& b, const std::string& folder) {
   require_doubles(chip);
   const Rivals rivals{Hypothesis(a, chip), Hypothesis(b, chip)};
+  if (!folder.empty()) require_writable(folder);
   std::optional<Design> found = best_design(rivals);
   Report report{Record{{"format_version", format_version},
                        {"chip", chip.name},

@@ -51,6 +51,8 @@ def test_the_rule_of_the_docs_runs_a_users_kernel(cli, kernels):
 def test_mistakes_are_named(cli):
     assert "did you mean 'claims'" in cli.error("dp clams")
     assert "--size needs a TARGET" in cli.error("dp rates --size 64")
+    Path("file").touch()
+    assert "Not a directory" in cli.error("dp discriminate fused4 looped-lanes -o file/out")
     assert "no double precision" in cli.error("dp accuracy --chip hd5770")
     with pytest.raises(vliw5.InputError, match="need a listing"):
         dp.accuracy(divisor="R5.xy")

@@ -65,11 +65,11 @@ INSTANTIATE_TEST_SUITE_P(Suite, EveryWorkload, testing::Range(size_t{0}, all().s
   return name;
 });
 
-TEST(Checks, NoticeOneThreadThatLosesItsRegisters) {
+TEST(Checks, NoticeALaneThatLosesItsRegisters) {
   for (const char* name : {"dots-f16", "horner-double", "mandelbrot", "nbody", "ddgemm", "sha256", "wave-f16"}) {
     int bundles = 0;
     const auto wipe = [&](const exec::Wavefront& wavefront, uint32_t /*bundle*/) {
-      if (++bundles != 30) return;
+      if (++bundles % 30 != 0 || bundles > 3000) return;
       for (exec::Lanes& lanes : const_cast<exec::Wavefront&>(wavefront).gprs) lanes[1] = 0;
     };
     EXPECT_NE(run_on("hd5870", name, 32, {.functional = true, .before_bundle = wipe}).workload->mismatch, "") << name;
