@@ -1,13 +1,22 @@
 #include "cli/options.hpp"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "cli/terminal.hpp"
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace vliw5::cli {
+
+std::pair<std::string, std::string> split_assignment(std::string_view option, const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) throw InputError(fmt::format("--{} {}: expected NAME=VALUE", option, text));
+  return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
+}
 
 Options chip_options() {
   return {{"chip", "CHIP", "A name, a chip FILE.toml or a RESULT.json; default " + std::string(config::default_chip)},

@@ -9,6 +9,9 @@
 // Options that several commands take, and what they mean.
 namespace vliw5::cli {
 
+// The two sides of an option's "NAME=VALUE".
+std::pair<std::string, std::string> split_assignment(std::string_view option, const std::string& text);
+
 Options chip_options();
 config::Config chosen_chip(const Arguments& arguments);
 // For a command that names the chip in another way.

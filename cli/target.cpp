@@ -8,9 +8,7 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "sim/bind/parse.hpp"
-#include "support/npy.hpp"
 #include "support/numbers.hpp"
-#include "support/text.hpp"
 #include "workloads/workload.hpp"
 
 namespace vliw5::cli {
@@ -67,12 +65,6 @@ Launch chosen_launch(const Arguments& arguments, const isa::Program& program) {
 
 }  // namespace
 
-std::pair<std::string, std::string> split_assignment(std::string_view option, const std::string& text) {
-  const size_t equals = text.find('=');
-  if (equals == std::string::npos) throw InputError(fmt::format("--{} {}: expected NAME=VALUE", option, text));
-  return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
-}
-
 Options target_options() {
   return chip_options() + workload_options() + file_options() +
          Options{{"out", "NAME=FILE.npy[:DTYPE]", "Saves an array after the run", true},
@@ -86,27 +78,6 @@ ExitStatus exit_status(const Result& result) {
   if (!result.workload || result.workload->mismatch.empty()) return done;
   std::fprintf(stderr, "vliw5: wrong result: %s\n", result.workload->mismatch.c_str());
   return wrong_result;
-}
-
-Target::Target(const Arguments& arguments) : arguments_(arguments) {
-  for (const std::string& text : arguments.all("out")) add_output(text);
-}
-
-void Target::add_output(const std::string& text) {
-  auto [name, path] = split_assignment("out", text);
-  Output request;
-  const size_t mark = path.find_last_of(":./");
-  if (mark != std::string::npos && path[mark] == ':') {
-    request.dtype = in_context("--out " + name, [type = path.substr(mark + 1)] { return parse_dtype(type); });
-    path.resize(mark);
-  }
-  Saved& added = saved_.emplace_back(name, output_path(arguments_, path));
-  added.request = request;
-  for (const Saved& other : saved_) {
-    if (&other != &added && other.name == name) throw InputError(fmt::format("--out {} is given twice", name));
-    if (&other != &added && other.file.same_file(added.file))
-      throw InputError(fmt::format("{} and {} would both be saved to {}", other.name, name, path));
-  }
 }
 
 RunOptions Target::run_options() const {
@@ -132,15 +103,14 @@ Result Target::run_workload(Device& device, RunOptions options) const {
                             .run = std::move(options)};
   chosen.seed = arguments_.parsed("seed", count_from(0)).value_or(chosen.seed);
   Result result = workloads::run(workload, device, chosen);
-  for (const Saved& saved : saved_) {
-    const auto found = result.outputs.find(saved.name);
+  for (const auto& [name, request] : outputs_) {
+    const auto found = result.outputs.find(name);
     if (found == result.outputs.end()) {
-      std::vector<std::string> names;
-      for (const auto& [name, array] : result.outputs) names.push_back(name);
-      throw InputError(
-          fmt::format("--out {}: the arrays of {} are [{}]", saved.name, workload.name, fmt::join(names, ", ")));
+      std::vector<std::string> known;
+      for (const auto& output : result.outputs) known.push_back(output.first);
+      throw InputError(fmt::format("--out {}: the arrays of {} are [{}]", name, workload.name, fmt::join(known, ", ")));
     }
-    if (saved.request.dtype) found->second = found->second.viewed_as(*saved.request.dtype);
+    if (request.dtype) found->second = found->second.viewed_as(*request.dtype);
   }
   return result;
 }
@@ -149,22 +119,9 @@ Result Target::run_file(Device& device, RunOptions options) const {
   const Kernel kernel = device.load(chosen_source(arguments_));
   refuse_any(arguments_, workload_options(), "a file, not a built-in workload");
   Launch launch = chosen_launch(arguments_, kernel.program());
-  for (const Saved& saved : saved_) launch.outputs[saved.name] = saved.request;
+  launch.outputs = outputs_;
   launch.options = std::move(options);
   return device.run(kernel, launch);
-}
-
-void Target::require_other_files(const analysis::Views& views) const {
-  for (const Saved& saved : saved_)
-    if (views.writes(saved.file)) throw InputError(saved.name + " and a report or trace would be saved to one file");
-}
-
-void Target::save(const Result& result) {
-  for (Saved& saved : saved_) {
-    write_npy(saved.file, result.outputs.at(saved.name));
-    saved.file.flush();
-  }
-  for (Saved& saved : saved_) saved.file.commit();
 }
 
 }  // namespace vliw5::cli

@@ -1,6 +1,4 @@
 // The rules of one bundle: chapter 4 of each manual.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "isa/check.hpp"
@@ -226,17 +224,6 @@ struct SwizzleSearch {
   }
 };
 
-std::string describe_ports(const Bundle& bundle, const Target& target, std::string_view op) {
-  Bundle free = bundle;
-  if (!fit_bundle(free, target))
-    return fmt::format(
-        "the stated bank swizzles leave no register read port for {}; leave them out to have them chosen", op);
-  return fmt::format(
-      "no bank swizzle leaves a register read port for {}: a bundle reads at most three registers for each channel, "
-      "and slot t reads its constants first",
-      op);
-}
-
 }  // namespace
 
 Verdict check_bundle(const Bundle& bundle, const Target& target) {
@@ -252,50 +239,6 @@ Verdict fit_bundle(Bundle& bundle, const Target& target, SlotMask fixed) {
   for (int slot = 0; slot < max_slots; ++slot)
     if (bundle.slots[slot]) bundle.slots[slot]->bank_swizzle = search.chosen[slot];
   return std::nullopt;
-}
-
-std::string describe(const Violation& violation, const Bundle& bundle, const Target& target) {
-  const AluInstruction& alu = *bundle.slots[violation.slot];
-  const AluOpInfo& op = info(alu.op);
-  const char slot = slot_letters[violation.slot];
-  const std::string here = fmt::format("{} in slot {}", op.name, slot);
-  switch (violation.rule) {
-    case Rule::unavailable_op: return describe_missing(op, missing_feature(op, target), target);
-    case Rule::wrong_slot:
-      if (violation.slot >= target.slots) return fmt::format("{} has no slot {}", target.name, slot);
-      return fmt::format("{} runs only in slot {} on {}, not in slot {}", op.name,
-                         fmt::join(slot_names(slots(alu.op, target.generation)), " or "), target.name, slot);
-    case Rule::wrong_channel: return fmt::format("{} can write only channel {}", here, slot);
-    case Rule::incomplete_group:
-      return fmt::format("{} must fill {} of one bundle together", op.name,
-                         op.width() == 2 ? "a pair of slots, x and y or z and w," : "all four slots x, y, z and w");
-    case Rule::split_product:
-      return fmt::format("{} in slots x, y and z must read the same high words: a bundle holds one product", op.name);
-    case Rule::group_modifiers: return fmt::format("the four slots of {} need the same scale and CLAMP", op.name);
-    case Rule::modifier:
-      return fmt::format(
-          fmt::runtime(op.is_op3() ? "{} has three sources, so it needs a destination register and takes no "
-                                     "|abs|, scale or UPDATE flag"
-                                   : "{} takes no minus, |abs|, scale, CLAMP or UPDATE flag"),
-          op.name);
-    case Rule::source: return fmt::format("{} reads a source that {} does not have", here, target.name);
-    case Rule::index_mode:
-      return fmt::format(
-          "{} cannot be indexed that way on {}: a bundle uses one component of AR (on Evergreen, x), only AL indexes "
-          "the kcache, and shared registers start with R700",
-          here, target.name);
-    case Rule::ar_load_and_use: return "a bundle cannot both load AR and index with it";
-    case Rule::two_predicate_ops:
-      return fmt::format("{}: a bundle holds one predicate op, and no kill beside it", here);
-    case Rule::lds_queue: return "either every LDS queue read of a bundle pops, or none does";
-    case Rule::constant_ports:
-      return fmt::format("{} needs one constant port too many: a bundle on {} reads {}", here, target.name,
-                         target.generation == Generation::r600 ? "four constant components"
-                                                               : "two halves of constants, each an xy or a zw");
-    case Rule::t_constants: return fmt::format("{} reads three constants or literals, but slot t can read two", here);
-    case Rule::read_ports: return describe_ports(bundle, target, here);
-  }
-  return {};
 }
 
 int literal_count(const Bundle& bundle) {

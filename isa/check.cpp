@@ -140,13 +140,6 @@ class Checker {
 
 }  // namespace
 
-std::string describe_missing(const OpInfo& op, std::string_view feature, const Target& target) {
-  if (op.number(target.generation) == no_number && !(op.has(flag::needs_doubles) && !target.doubles))
-    return fmt::format("{} has no {}: it is not in the {} instruction set", target.name, op.name,
-                       name(target.generation));
-  return fmt::format("{} has no {}, which {} needs", target.name, feature, op.name);
-}
-
 uint32_t clause_length(const CfInstruction& cf, Generation generation) {
   auto length = static_cast<uint32_t>(cf.fetches.size());
   for (const Bundle& bundle : cf.bundles) length += clause_slots(bundle, generation);

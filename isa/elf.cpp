@@ -6,7 +6,7 @@
 namespace vliw5::isa {
 namespace {
 
-constexpr size_t longest_name = 4096;
+constexpr size_t longest_name = 4096, max_symbols = 16 * max_kernels;
 
 template <class T>
 std::vector<T> table(std::string_view bytes, uint32_t offset, size_t count, std::string_view what) {
@@ -34,6 +34,8 @@ std::vector<Elf::Symbol> Elf::symbols() const {
   std::vector<Symbol> symbols;
   for (const Elf32_Shdr& list : sections_) {
     if (list.sh_type != SHT_SYMTAB) continue;
+    if (list.sh_size / sizeof(Elf32_Sym) > max_symbols)
+      throw InputError("a file may hold at most " + std::to_string(max_symbols) + " symbols");
     for (const Elf32_Sym& entry : records<Elf32_Sym>(contents(list)))
       symbols.push_back({string_at(list.sh_link, entry.st_name), entry});
     break;

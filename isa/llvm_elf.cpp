@@ -18,6 +18,7 @@ struct Setting {
 constexpr uint32_t sq_lds_alloc = 0x288E8;
 constexpr uint32_t absolute_32_bits = 6;  // R_AMDGPU_ABS32.
 constexpr uint32_t data_alignment = 128;  // That of OpenCL's largest type.
+constexpr size_t max_relocations = 1 << 20;
 
 // SQ_PGM_RESOURCES_PS, _VS, _GS and _LS, of R6xx and of Evergreen.
 std::optional<Stage> stage_of(uint32_t address) {
@@ -76,10 +77,14 @@ class Linker {
       uint32_t& start = data_starts_[symbol.entry.st_shndx];
       start = std::max(start, symbol.entry.st_value + symbol.entry.st_size);
     }
-    for (const Elf32_Shdr& section : elf.sections())
-      if (section.sh_type == SHT_REL)
-        for (const Elf32_Rel& relocation : records<Elf32_Rel>(budget_.take(elf.contents(section))))
-          relocations_[{section.sh_info, relocation.r_offset}] = relocation.r_info;
+    size_t relocations = 0;
+    for (const Elf32_Shdr& section : elf.sections()) {
+      if (section.sh_type != SHT_REL) continue;
+      if ((relocations += section.sh_size / sizeof(Elf32_Rel)) > max_relocations)
+        throw InputError(fmt::format("a file may hold at most {} relocations", max_relocations));
+      for (const Elf32_Rel& relocation : records<Elf32_Rel>(elf.contents(section)))
+        relocations_[{section.sh_info, relocation.r_offset}] = relocation.r_info;
+    }
   }
 
   const auto& functions() const { return functions_; }

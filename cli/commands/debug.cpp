@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "cli/options.hpp"
+#include "cli/saved_arrays.hpp"
 #include "cli/target.hpp"
 #include "cli/terminal.hpp"
 #include "sim/analysis/debugger.hpp"
@@ -52,7 +53,8 @@ class StandardInput {
 ExitStatus debug(const Arguments& arguments) {
   const bool json = arguments.has("json");
   Device device(chosen_chip(arguments));
-  Target target(arguments);
+  SavedArrays arrays(arguments);
+  const Target target(arguments, arrays.requests());
   StandardInput input;
   analysis::Debugger debugger({.read = [&] { return input.read(); },
                                .write =
@@ -67,7 +69,7 @@ ExitStatus debug(const Arguments& arguments) {
   if (input.interactive()) std::signal(SIGINT, [](int) { interrupt_seen = 1; });
   try {
     const Result result = target.run(device, options);
-    target.save(result);
+    arrays.save(result);
     debugger.finish(result.stats());
     if (!json) print('\n' + result.summary());
     return exit_status(result);

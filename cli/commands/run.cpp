@@ -1,4 +1,5 @@
 #include "cli/options.hpp"
+#include "cli/saved_arrays.hpp"
 #include "cli/target.hpp"
 #include "cli/terminal.hpp"
 #include "sim/analysis/what_if.hpp"
@@ -74,14 +75,15 @@ ExitStatus run(const Arguments& arguments) {
   if (arguments.has("what-if") && arguments.has("functional"))
     throw InputError("--what-if needs timing, which --functional leaves out");
   Device device(chosen_chip(arguments));
-  Target target(arguments);
+  SavedArrays arrays(arguments);
+  const Target target(arguments, arrays.requests());
   analysis::Views views(chosen_views(arguments), device.config());
-  target.require_other_files(views);
+  arrays.require_other_files(views);
   RunOptions options = target.run_options();
   views.attach(options);
   try {
     const Result result = target.run(device, options);
-    target.save(result);
+    arrays.save(result);
     const Rerun again = [&](Device& other) {
       return target.run(other, {.max_cycles = target.run_options().max_cycles});
     };

@@ -21,6 +21,12 @@ def npy(shape):
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header
 
 
+def llvm_elf(section_type, size):
+    """One section of zeros."""
+    header = struct.pack("<16s2H5I6H", b"\x7fELF\1\1", 1, 224, 1, 0, 0, 52, 9, 52, 0, 0, 40, 1, 0)
+    return header + struct.pack("<10I", 0, section_type, 0, 0, 92, size, 0, 0, 0, 0) + bytes(size)
+
+
 # Each is the file's name, its contents, and what the message holds after that name.
 FILES = [
     ("k.isa", lambda: "\n" * (60 * MIB), ":1048577: a text has at most 1048576 lines"),
@@ -39,6 +45,8 @@ FILES = [
     ("k.il", lambda: f"mdef(0)\nmcall(0),(),()\nmend\n{IL}mcall(0),(),()\nend", ":2:1: blocks, calls and macros nest"),
     ("k.il", lambda: f"{IL}call 0\nendmain\n{DOUBLING}func 30\nret\nendfunc\nend", ": with calls inlined"),
     ("k.il", lambda: IL + "udiv r0, r0, r1\n" * 30_000 + "end", ": with calls inlined"),
+    ("k.elf", lambda: llvm_elf(2, 16 * 65537), ": a file may hold at most 65536 symbols"),
+    ("k.elf", lambda: llvm_elf(9, 8 * MIB + 8), ": a file may hold at most 1048576 relocations"),
     ("c.toml", lambda: "\n" * (MIB + 1), ": the file is larger than the limit of 1 MiB"),
     ("c.toml", lambda: "\n[" + "a." * 100_000 + "a]", ":2: a line has at most 64 dots"),
     ("c.toml", lambda: "a = " + "[" * 1000, ":1:261: Error while parsing value: exceeded maximum nested"),
@@ -49,7 +57,7 @@ FILES = [
     ("a.npy", lambda: npy("(4000000000,)"), ": an array of (4000000000,) float32 is past the limit of 2 GiB"),
     ("a.npy", lambda: npy("(500000000,)"), ": the file is truncated: its data has 0 of 2000000000 bytes"),
 ]
-READERS = {"k.isa": "run ", "k.il": "run ", "c.toml": "chips ", "r.json": "chips ", "a.npy": "run add.isa --in R0.x="}
+READERS = {"c.toml": "chips ", "r.json": "chips ", "a.npy": "run add.isa --in R0.x="}
 
 
 def refusal(cli, words):
@@ -68,7 +76,7 @@ def refusal(cli, words):
 def test_a_file_past_a_limit(cli, name, make, message):
     contents = make()
     Path(name).write_bytes(contents if isinstance(contents, bytes) else contents.encode())
-    text = refusal(cli, READERS[name] + name)
+    text = refusal(cli, READERS.get(name, "run ") + name)
     os.remove(name)
     assert name in text
     assert message in text
