@@ -1,5 +1,6 @@
 """Past each limit of docs/limits.md comes a refusal that says where and why, within 1 GB of memory."""
 
+import functools
 import os
 import resource
 import struct
@@ -60,13 +61,15 @@ FILES = [
 READERS = {"c.toml": "chips ", "r.json": "chips ", "a.npy": "run add.isa --in R0.x="}
 
 
-def refusal(cli, words):
-    def cap_memory():
-        # AddressSanitizer reserves terabytes of addresses.
-        if b"__asan_init" not in cli.path.read_bytes():
-            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+@functools.cache
+def memory_cap(program):
+    if b"__asan_init" in program.read_bytes():
+        return None  # AddressSanitizer reserves terabytes of addresses.
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
-    done = subprocess.run([cli.path, *words.split()], capture_output=True, text=True, preexec_fn=cap_memory)
+
+def refusal(cli, words):
+    done = subprocess.run([cli.path, *words.split()], capture_output=True, text=True, preexec_fn=memory_cap(cli.path))
     assert (done.returncode, done.stdout) == (2, "")
     assert len(done.stderr) < 1000
     return done.stderr
