@@ -17,9 +17,7 @@ Job::Job(std::string_view name, uint32_t size, Device& device, const Options& op
     : device_(device), options_(options), engine_(options.seed), verdict_{std::string(name), size} {}
 
 Kernel Job::kernel(std::string_view file, std::map<std::string, std::string> substitutions) const {
-  const auto found = std::ranges::find(kernel_files(), file, &EmbeddedFile::name);
-  if (found == kernel_files().end()) throw InternalError(fmt::format("there is no built-in kernel {}", file));
-  Source source{std::string(found->text), std::string(file)};
+  Source source{std::string(embedded_text(kernel_files(), file)), std::string(file)};
   source.packing = options_.packing;
   substitutions["owned"] = chip().lds_kind() == isa::LdsKind::owned ? "" : ";";
   substitutions["banked"] = chip().lds_kind() == isa::LdsKind::banked ? "" : ";";

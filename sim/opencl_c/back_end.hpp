@@ -9,8 +9,9 @@
 
 namespace vliw5::opencl_c {
 
-// Each function of a module of IR, by LLVM's R600 back end, with its faults mended. Throws InputError with the log.
-std::vector<isa::Program> machine_code(const Toolchain& tools, std::string_view ir, const std::string& path,
-                                       std::string& log);
+// The named kernels of a module of IR, in that order, by LLVM's R600 back end, with its faults mended. Throws
+// InputError with the log.
+std::vector<isa::Program> machine_code(const Toolchain& tools, std::string_view ir, const Words& names,
+                                       const std::string& path, std::string& log);
 
 }  // namespace vliw5::opencl_c

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "sim/memo.hpp"
 #include "sim/opencl_c/back_end.hpp"
 #include "sim/opencl_c/ir_text.hpp"
@@ -57,14 +55,12 @@ Build build_with(const Toolchain& tools, std::string_view source, const std::str
       built.log);
   std::vector<Signature> signatures = read_signatures(ir);
   if (signatures.empty()) return built;
-  std::vector<isa::Program> functions = machine_code(tools, ir, path, built.log);
-  for (Signature& signature : signatures) {
-    const auto found =
-        std::ranges::find(functions, signature.name, [](const isa::Program& program) { return program.metadata.name; });
-    if (found == functions.end()) throw InputError(fmt::format("the compiler left out the kernel {}", signature.name));
-    isa::Metadata& metadata = built.kernels.emplace_back(std::move(*found)).metadata;
-    metadata.arguments = std::move(signature.arguments);
-    metadata.group = signature.group;
+  Words names;
+  for (const Signature& signature : signatures) names.push_back(signature.name);
+  built.kernels = machine_code(tools, ir, names, path, built.log);
+  for (size_t i = 0; i < signatures.size(); ++i) {
+    built.kernels[i].metadata.arguments = std::move(signatures[i].arguments);
+    built.kernels[i].metadata.group = signatures[i].group;
   }
   return built;
 }

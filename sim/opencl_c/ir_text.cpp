@@ -62,6 +62,25 @@ uint64_t leading_number(std::string_view text) {
   return number;
 }
 
+bool defines_kernel(std::string_view line) {
+  return line.starts_with("define ") && line.find(" amdgpu_kernel ") != line.npos;
+}
+
+std::string only_kernel(std::string_view ir, size_t number) {
+  std::string kept;
+  size_t kernels = 0;
+  bool dropping = false;
+  for (const std::string_view line : split(ir, "\n")) {
+    if (defines_kernel(line) && kernels++ != number) {
+      const std::string call = fmt::format("@{}(", first_word(after(line, "@")));
+      dropping = ir.find(call) == ir.rfind(call);
+    }
+    if (!dropping) kept.append(line) += '\n';
+    if (line == "}") dropping = false;
+  }
+  return kept;
+}
+
 void Replacement::add(std::string_view statement) { text_ += fmt::format("  {}\n", statement); }
 
 void Replacement::add(std::string_view result, std::string_view expression) {

@@ -17,6 +17,10 @@ std::string_view after(std::string_view text, std::string_view mark);
 std::string_view first_word(std::string_view text);
 uint64_t leading_number(std::string_view text);
 
+bool defines_kernel(std::string_view line);
+// The module with only its kernel of this number, and any others that are called.
+std::string only_kernel(std::string_view ir, size_t number);
+
 // A line such as "  %7 = load volatile i32, ptr %6, align 4", without "volatile" and "tail".
 struct Instruction {
   std::string_view line, result, opcode, operands;

@@ -46,7 +46,8 @@ struct Pieces {
   std::vector<std::string> values;
 };
 
-// Each is frozen, or an undefined element, such as the fourth of a char3, would spoil those that it is packed with.
+// Elements are frozen, or an undefined one, such as the fourth of a char3, would spoil those that it is packed with.
+// The back end cannot freeze a half.
 Pieces pieces_of(std::string_view typed, Replacement& out) {
   const Type type(typed);
   Pieces pieces{type.element_bits};
@@ -55,7 +56,9 @@ Pieces pieces_of(std::string_view typed, Replacement& out) {
     if (type.is_vector())
       element = fmt::format("{} {}", type.element, out.value(fmt::format("extractelement {}, i32 {}", typed, index)));
     element = out.value(fmt::format("{} {} to i{}", type.is_pointer() ? "ptrtoint" : "bitcast", element, pieces.bits));
-    pieces.values.push_back(out.value(fmt::format("freeze i{} {}", pieces.bits, element)));
+    if (type.is_vector() && type.element != "half")
+      element = out.value(fmt::format("freeze i{} {}", pieces.bits, element));
+    pieces.values.push_back(element);
   }
   return pieces;
 }

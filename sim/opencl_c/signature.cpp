@@ -52,7 +52,7 @@ class Module {
   explicit Module(std::string_view ir) {
     for (const std::string_view line : split(ir, "\n")) {
       if (line.starts_with('%') || line.starts_with('!')) definitions_[first_word(line)] = after(line, " = ");
-      if (line.starts_with("define ") && line.find(" amdgpu_kernel ") != line.npos) kernels_.push_back(line);
+      if (defines_kernel(line)) kernels_.push_back(line);
     }
   }
 

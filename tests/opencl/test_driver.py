@@ -217,6 +217,29 @@ def test_unaligned_vectors_and_packed_structs(queue, space):
         assert out.get()[84:].tolist() == a.tolist()
 
 
+def test_a_private_array_of_the_widest_type_fits(queue):
+    source = """kernel void k(global long16* in, global long* out) {
+      volatile long a[17] = {0};
+      vstore16(*in, 0, (long*)a + 1);
+      for (int i = 0; i < 17; ++i) out[i] = a[i];
+    }"""
+    values = np.arange(17) * 0x100000001
+    given, out = cla.to_device(queue, values[1:]), cla.empty(queue, 17, np.int64)
+    kernel(queue, source)(queue, (1,), None, given.data, out.data)
+    assert np.array_equal(out.get(), values)
+
+
+def test_halves_are_stored_in_private_memory(queue):
+    source = """kernel void k(global float* in, global short* out) {
+      volatile short halves[3] = {0};
+      vstore_half2(vload2(0, in), 0, (half*)halves + 1);
+      for (int i = 0; i < 3; ++i) out[i] = halves[i];
+    }"""
+    given, out = cla.to_device(queue, np.float32([1.5, -3])), cla.empty(queue, 3, np.float16)
+    kernel(queue, source)(queue, (1,), None, given.data, out.data)
+    assert out.get().tolist() == [0, 1.5, -3]
+
+
 def test_the_classes_of_floats(queue):
     source = """kernel void k(global float* a, global int* out) {
       const float x = a[get_global_id(0)];

@@ -63,6 +63,20 @@ def test_a_cached_sweep_follows_the_headers():
     assert code_hash()[0] != first[0]
 
 
+def test_a_kernel_that_crashes_the_back_end_does_not_change_the_others(cli):
+    good = "kernel void good(global float4* a) { a[0] = a[1] * a[2] + a[3]; }"
+    Path("one.cl").write_text(good)
+    Path("two.cl").write_text("kernel void bad(global float* a) { *a = isnormal(*a); }" + good)
+    alone, beside = (cli(f"compile {name}.cl --chip hd5870 --kernel good").stdout for name in ("one", "two"))
+    assert alone == beside
+
+
+def test_without_opt_its_package_is_named(cli, monkeypatch):
+    monkeypatch.setenv("VLIW5_OPT", "absent")
+    Path("a.cl").write_text("kernel void k(global float* a) { *a = isnormal(*a); }")
+    assert "llvm-19" in cli.error("compile a.cl --chip hd5870")
+
+
 def test_atomics_leave_the_return_buffer_alone(cli):
     Path("a.cl").write_text("kernel void k(global int* a) { atomic_add(a, 1); }")
     assert "MEM_RAT_ADD:" in cli("compile a.cl --chip hd5870").stdout

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "support/embedded.hpp"
@@ -23,11 +22,7 @@ void require_doubles(const config::Config& chip) {
     throw InputError(fmt::format("{} has no double precision; choose a chip that has, such as hd3870", chip.name));
 }
 
-std::string kernel_text(std::string_view file) {
-  const auto found = std::ranges::find(dp_kernel_files(), file, &EmbeddedFile::name);
-  if (found == dp_kernel_files().end()) throw InternalError(fmt::format("there is no built-in kernel {}", file));
-  return std::string(found->text);
-}
+std::string kernel_text(std::string_view file) { return std::string(embedded_text(dp_kernel_files(), file)); }
 
 double rounded(double value, int decimals) {
   const double scale = std::pow(10, decimals);

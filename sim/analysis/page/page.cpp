@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "sim/analysis/page/code_tables.hpp"
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
@@ -19,9 +17,7 @@ std::span<const EmbeddedFile> page_files();
 namespace vliw5::analysis {
 namespace {
 
-std::string_view asset(std::string_view name) {
-  return std::ranges::find(page_files(), name, &EmbeddedFile::name)->text;
-}
+std::string_view asset(std::string_view name) { return embedded_text(page_files(), name); }
 
 // JSON has '<' only within strings, where its escape means the same and cannot end the script element.
 std::string script_text(const Record& record) {
