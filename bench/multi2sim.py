@@ -1,4 +1,4 @@
-"""Times vliw5 against Multi2Sim 4.2's detailed Evergreen model, on the AMD APP SDK's matrix product.
+"""Times vliw5 against Multi2Sim 4.2's detailed Evergreen model, on five kernels that AMD's compiler built.
 
 Each is timed by its own clock for the GPU model alone, scaled by the share of the core that its process had.
 """
@@ -6,9 +6,13 @@ Each is timed by its own clock for the GPU model alone, scaled by the share of t
 import argparse
 import re
 import resource
+import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +20,29 @@ import numpy as np
 
 import vliw5
 
-KERNELS = "MatrixMultiplication_Kernels.bin"
+
+@dataclass(frozen=True)
+class Case:
+    file: str
+    kernel: str
+    shape: tuple[int, ...]  # Of its first three arguments: two inputs and the output.
+    grid: tuple[int, ...]
+    group: tuple[int, ...]
+    numbers: tuple[int, ...] = ()
+    local_bytes: tuple[int, ...] = ()
+    dtype: str = "float32"
+    answer: Callable[[Any, Any], Any] = np.matmul
+
+
+# Each takes Multi2Sim over 10 s.
+SDK = "MatrixMultiplication_Kernels.bin"
+CASES = (
+    Case(SDK, "mmmKernel", (320, 320), (80, 80), (8, 8), (320, 320)),
+    Case(SDK, "mmmKernel_local", (320, 320), (80, 80), (8, 8), (320,), (4096,)),
+    Case(SDK, "mmmKernel_local2", (320, 320), (80, 80), (8, 8), (320,), (4096, 4096)),
+    Case("matrix-mul.bin", "matrix_mul", (256, 256), (256, 256), (16, 16), (), (1024, 1024), "int32", lambda a, _: a @ a),
+    Case("vector-add.bin", "vector_add", (1 << 22,), (1 << 22,), (128,), dtype="int32", answer=np.add),
+)
 
 
 def cpu_seconds() -> float:
@@ -30,38 +56,53 @@ def on_own_core(simulate: Callable[[], float]) -> float:
     return seconds * min(1.0, (cpu_seconds() - cpu) / (time.perf_counter() - wall))
 
 
-def time_multi2sim(m2s: Path, sample: Path, order: int) -> float:
-    sizes = [word for axis in "xyz" for word in (f"-{axis}", str(order))]
-    command = [str(m2s.resolve()), "--evg-sim", "detailed", "MatrixMultiplication", "--load", KERNELS, "-q", *sizes]
-    summary = subprocess.run(command, cwd=sample, check=True, capture_output=True, text=True).stderr
+def build_host(case: Case, host: Path) -> None:
+    calls = ["buffer()"] * 3 + [f"number({n})" for n in case.numbers] + [f"local({n})" for n in case.local_bytes]
+    macros = {"KERNEL": f'"{case.kernel}"', "BUFFER_BYTES": 4 * np.prod(case.shape), "ARGUMENTS": ";".join(calls)}
+    macros |= {"GRID": ",".join(map(str, case.grid)), "GROUP": ",".join(map(str, case.group))}
+    options = ["-m32", "-static", "-nostdlib", *(f"-D{name}={value}" for name, value in macros.items())]
+    source = Path(__file__).with_name("multi2sim_host.c")
+    subprocess.run(["gcc", *options, source, "-o", host], check=True)
+
+
+def time_multi2sim(m2s: Path, binary: Path, host: Path) -> float:
+    command = [str(m2s), "--evg-sim", "detailed", "--evg-kernel-binary", str(binary), str(host)]
+    summary = subprocess.run(command, check=False, capture_output=True, text=True).stderr
     found = re.search(r"\[ Evergreen \]\s+RealTime = ([\d.]+)", summary)
     if not found:
-        raise SystemExit(f"Multi2Sim ran no Evergreen kernel:\n{summary}")
+        raise RuntimeError(summary.strip().splitlines()[-1])
     return float(found[1])
 
 
-def time_vliw5(sample: Path, order: int) -> float:
-    a, b = np.random.default_rng(1).integers(-9, 10, (2, order, order)).astype(np.float32)
-    launch: dict[str, Any] = {
-        "grid": (order // 4, order // 4),
-        "group": (8, 8),
-        "args": [a, b, np.zeros_like(a), order, "local:4096"],
-    }
-    result = vliw5.run(sample / KERNELS, "hd5870", kernel="mmmKernel_local", outputs=["arg2"], **launch)
-    if not np.array_equal(result.outputs["arg2"], a @ b):
-        raise SystemExit("vliw5's product is wrong")
+def time_vliw5(case: Case, binary: Path) -> float:
+    a, b = np.random.default_rng(1).integers(-9, 10, (2, *case.shape)).astype(case.dtype)
+    arguments = [a, b, np.zeros_like(a), *case.numbers, *(f"local:{n}" for n in case.local_bytes)]
+    launch: dict[str, Any] = {"grid": case.grid, "group": case.group, "args": arguments}
+    result = vliw5.run(binary, "hd5870", kernel=case.kernel, outputs=["arg2"], **launch)
+    if not np.array_equal(result.outputs["arg2"], case.answer(a, b)):
+        raise SystemExit(f"vliw5's result for {case.kernel} is wrong")
     return float(result.stats["host"]["seconds"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("m2s", type=Path, help="an existing m2s program")
-    parser.add_argument("sample", type=Path, help=f"the folder of {KERNELS} and its x86 host program")
-    parser.add_argument("--order", type=int, default=320, help="of the matrices, a multiple of 32")
+    parser.add_argument("binaries", type=Path, help="a folder that holds the kernels' .bin files, at any depth")
     options = parser.parse_args()
-    theirs = on_own_core(lambda: time_multi2sim(options.m2s, options.sample, options.order))
-    ours = min(on_own_core(lambda: time_vliw5(options.sample, options.order)) for _ in range(3))
-    print(f"order {options.order}: Multi2Sim {theirs:.2f} s, vliw5 {ours:.4f} s, {theirs / ours:.0f} times")
+    ratios = []
+    for case in CASES:
+        binary = next(options.binaries.rglob(case.file))
+        with tempfile.TemporaryDirectory() as scratch:
+            build_host(case, Path(scratch, "host"))
+            try:
+                theirs = on_own_core(partial(time_multi2sim, options.m2s, binary, Path(scratch, "host")))
+            except RuntimeError as error:
+                print(f"{case.kernel}: Multi2Sim does not run it: {error}")
+                continue
+        ours = min(on_own_core(partial(time_vliw5, case, binary)) for _ in range(3))
+        ratios.append(theirs / ours)
+        print(f"{case.kernel}: Multi2Sim {theirs:.2f} s, vliw5 {ours:.4f} s, {ratios[-1]:.0f} times", flush=True)
+    print(f"geometric mean: {statistics.geometric_mean(ratios):.0f} times")
 
 
 if __name__ == "__main__":
