@@ -13,6 +13,7 @@ const char* source = R"(kernel void k(global float* a) {
   float x = a[get_global_id(0)];
   for (int i = 0; i < 64; ++i) x = mad(x, x, 0.1f);
   a[get_global_id(0)] = x;
+  if (get_global_id(0) == 0) a[1 << 23] += 1;  // The driver would not repeat a launch that changed nothing.
 })";
 
 // Large, so that any cost in proportion to the buffer would show.

@@ -51,6 +51,14 @@ void for_each_lane(LaneMask lanes, Visit visit) {
   for (; lanes; lanes &= lanes - 1) visit(std::countr_zero(lanes));
 }
 
+// Where a table of `places` keeps what is known of values - base. A few lanes tell most patterns apart.
+inline size_t place_of_pattern(const Lanes& values, uint32_t base, LaneMask lanes, size_t places) {
+  auto hash = static_cast<uint32_t>(lanes + (lanes >> 32) * 3);
+  for (const size_t lane : {2, 9, 20, 37, 63}) hash = std::rotl(hash, 7) + values[lane] - base;
+  const uint32_t mixed = hash * 0x9E3779B1U;
+  return mixed * places >> 32;
+}
+
 constexpr LaneMask lane_bit(int lane) { return LaneMask{1} << lane; }
 
 }  // namespace vliw5::exec

@@ -105,7 +105,7 @@ Launch::Launch(const Kernel& the_kernel, const Bindings& bindings, const config:
       saved(static_cast<size_t>(demand.gprs) * isa::channels),
       shared_gprs(config.simd.count, std::vector<Lanes>(static_cast<size_t>(demand.shared_gprs) * isa::channels)),
       constant_lines(kernel.code.cf.size()),
-      bank_conflicts(lowered->sites.size(), config.lds.banks),
+      bank_conflicts(config.lds.banks),
       checker(options.check ? std::make_unique<Checker>(*this) : nullptr),
       groups(config.simd.count),
       accesses(kernel.most_accesses),

@@ -4,6 +4,7 @@
 #include <hwy/targets.h>
 #include <malloc.h>
 
+#include <cstring>
 #include <random>
 #include <set>
 #include <thread>
@@ -143,22 +144,58 @@ TEST(Settings, EachMovesSomeCounter) {
   for (const config::Parameter& row : config::parameters()) EXPECT_TRUE(!is_timing(row) || moves(row)) << row.key;
 }
 
+config::Config at_random(config::Config config, std::mt19937& random) {
+  for (const config::Parameter& row : config::parameters()) {
+    if (!is_timing(row) || row.key == "lds.kib" || random() % 2 == 0) continue;
+    const std::vector<std::string> values = other_values(row, config);
+    try {
+      const config::Config next = config::with_settings(config, {row.key + "=" + values[random() % values.size()]});
+      // The kernels below must still fit.
+      if (next.simd.wavefronts >= 2 && next.simd.registers >= 64) config = next;
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return config;
+}
+
 TEST(Settings, AtRandomNeverHangAndTheCausesAddUp) {
   std::mt19937 random(1);
-  for (uint32_t trial = 0; trial < 24; ++trial) {
-    config::Config config = chip(trial % 2 == 0 ? "hd3870" : "hd5870");
-    const std::string source = random_kernel(trial, config);
-    for (const config::Parameter& row : config::parameters()) {
-      if (!is_timing(row) || row.key == "lds.kib" || row.key.starts_with("simd.") || random() % 2 == 0) continue;
-      const std::vector<std::string> values = other_values(row, config);
-      try {
-        config = config::with_settings(config, {row.key + "=" + values[random() % values.size()]});
-      } catch (const InputError&) {
-        continue;
-      }
-    }
-    const events::Counters counters = Rig(config, source).wavefronts(6).run();
+  for (uint32_t trial = 0; trial < 36; ++trial) {
+    const config::Config config = at_random(chip(std::array{"hd3870", "hd4870", "hd5870"}[trial % 3]), random);
+    const events::Counters counters = Rig(config, random_kernel(trial, config)).wavefronts(6).run();
     EXPECT_EQ(sum_of_causes(counters), counters.cycles * config.simd.count) << trial;
+  }
+}
+
+// Each thread passes a number to its opposite in the group, by the LDS, and adds what it gets to a counter.
+TEST(Settings, AtRandomNeverChangeTheResultsOfAKernelWithoutRaces) {
+  const std::string il = R"(il_cs_2_0
+dcl_num_thread_per_group 128
+dcl_raw_uav_id(1)
+dcl_raw_uav_id(2)
+dcl_lds_id(1) 512
+dcl_literal l0, 2, 508, 28, 0
+ishl r0.x, vTidInGrpFlat.x, l0.x
+lds_store_id(1) r0.x, vAbsTidFlat.x
+fence_threads_lds
+ixor r0.y, r0.x, l0.y
+lds_load_id(1) r1.x, r0.y
+ishl r0.z, vAbsTidFlat.x, l0.x
+uav_raw_store_id(1) mem.x, r0.z, r1.x
+iand r0.w, r0.x, l0.z
+uav_add_id(2) r0.w, r1.x
+end
+)";
+  constexpr uint32_t threads = 1280;
+  std::vector<uint32_t> passed(threads), sums(8);
+  for (uint32_t thread = 0; thread < threads; ++thread) sums[thread % 8] += passed[thread] = thread ^ 127;
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 30; ++trial) {
+    Rig rig(at_random(chip("hd5870"), random), il);
+    rig.wavefronts(threads / 64).run();
+    for (const auto& [name, expected] : {std::pair("uav1", &passed), {"uav2", &sums}})
+      EXPECT_EQ(std::memcmp(rig.bindings.spaces[name].parts[0].memory.bytes.data(), expected->data(), 4 * expected->size()), 0) << name << trial;
   }
 }
 

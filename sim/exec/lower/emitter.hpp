@@ -54,7 +54,7 @@ class Emitter {
 
   Lowered& lowered_;
   const config::Config& config_;
-  std::array<std::optional<Recipe>, 256> recipes_;
+  std::array<std::optional<Recipe>, isa::alu_op_count> recipes_;
   std::unordered_map<uint64_t, uint32_t> constants_;
   std::vector<Place> temporaries_;  // By name; numbered as first used, which keeps them close together.
   std::vector<std::vector<Pending>> segments_;

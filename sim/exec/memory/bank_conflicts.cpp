@@ -20,16 +20,18 @@ uint32_t BankConflicts::count(std::span<const Lanes> offsets, LaneMask lanes, bo
   return busiest;
 }
 
-uint32_t BankConflicts::cycles(const LaneTools& tools, size_t site, std::span<const Lanes> offsets, LaneMask lanes,
-                               bool atomic) {
-  if (!memos_[site]) memos_[site] = std::make_unique<Memo>();
-  Memo& memo = *memos_[site];
-  bool same = memo.lanes == lanes;
-  for (size_t i = 0; i < offsets.size(); ++i)
-    same &= tools.same_pattern(memo.pattern[i], offsets[i], offsets[0][0] & ~3U);
+uint32_t BankConflicts::cycles(const LaneTools& tools, std::span<const Lanes> offsets, LaneMask lanes, bool atomic) {
+  const uint32_t base = offsets[0][0] & ~3U;
+  std::unique_ptr<Memo>& place = memos_[place_of_pattern(offsets.back(), base, lanes + (atomic ? 1 : 0), memos_.size())];
+  if (!place) place = std::make_unique<Memo>();
+  Memo& memo = *place;
+  bool same = memo.lanes == lanes && memo.requests == offsets.size() && memo.atomic == atomic;
+  for (size_t i = 0; i < offsets.size(); ++i) same &= tools.same_pattern(memo.pattern[i], offsets[i], base);
   if (!same) {
     constexpr LaneMask lower_half = 0xFFFFFFFF;
     memo.lanes = lanes;
+    memo.requests = offsets.size();
+    memo.atomic = atomic;
     memo.cycles = count(offsets, lanes & lower_half, atomic) + count(offsets, lanes & ~lower_half, atomic);
   }
   return memo.cycles;

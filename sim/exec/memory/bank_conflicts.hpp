@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "sim/exec/lane_tools.hpp"
 
@@ -11,22 +10,24 @@ namespace vliw5::exec {
 // How long the banks of Evergreen's LDS take: in each half-wavefront, the different dwords in the busiest bank.
 class BankConflicts {
  public:
-  BankConflicts(size_t sites, int banks) : memos_(sites), banks_(banks) {}
+  explicit BankConflicts(int banks) : banks_(banks) {}
 
   // One or two requests for each lane, as byte offsets that are valid in every lane. Atomics never share an access.
-  uint32_t cycles(const LaneTools& tools, size_t site, std::span<const Lanes> offsets, LaneMask lanes, bool atomic);
+  uint32_t cycles(const LaneTools& tools, std::span<const Lanes> offsets, LaneMask lanes, bool atomic);
 
  private:
-  // Moving every address by whole dwords changes nothing, and an instruction seldom changes its pattern.
+  // Moving every address by whole dwords changes nothing, and a kernel has few patterns.
   struct Memo {
     std::array<Lanes, 2> pattern{};
     LaneMask lanes = 0;
+    size_t requests = 0;
+    bool atomic = false;
     uint32_t cycles = 0;
   };
 
   uint32_t count(std::span<const Lanes> offsets, LaneMask lanes, bool atomic) const;
 
-  std::vector<std::unique_ptr<Memo>> memos_;
+  std::array<std::unique_ptr<Memo>, 512> memos_;
   uint32_t banks_;
 };
 

@@ -118,7 +118,7 @@ void use_lds(const MicroOp& micro_op, Frame& frame, Operation& op) {
 
   const bool atomic = op.shape.requests[0].touch == Touch::atomic;
   const auto offsets = std::span(op.offsets).first(op.shape.count);
-  const uint32_t cycles = launch.bank_conflicts.cycles(launch.tools, micro_op.immediate, offsets, op.inside[0], atomic);
+  const uint32_t cycles = launch.bank_conflicts.cycles(launch.tools, offsets, op.inside[0], atomic);
   launch.lds_uses.push_back({site.pass + frame.extra_passes, cycles, atomic, op.results[0] != nullptr});
   ++launch.work.lds_ops;
   for (int i = 0; launch.checker && i < op.shape.count; ++i)

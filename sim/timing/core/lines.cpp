@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "sim/exec/lane_tools.hpp"
 #include "sim/timing/layout.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -67,9 +68,7 @@ QuadLines append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask activ
   if (active == 0) return {};
   const exec::Lanes& numbers = only[0];
   const uint32_t first = numbers[std::countr_zero(active)];
-  auto hash = static_cast<uint32_t>(active ^ active >> 32);
-  for (const size_t lane : {2, 9, 20, 37, 63}) hash = std::rotl(hash, 7) + numbers[lane] - first;
-  const size_t index = uint64_t{hash * 0x9E3779B1U} * Patterns::count >> 32;
+  const size_t index = exec::place_of_pattern(numbers, first, active, Patterns::count);
   Patterns::Pattern& pattern = patterns.all[index];
 
   const bool same_lanes = std::exchange(patterns.active[index], active) == active;

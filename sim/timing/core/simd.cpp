@@ -300,7 +300,8 @@ void Simd::find_next(Resident& resident) {
   }
   if (resident.lead.empty()) {
     resident.next = executor_.next(*resident.wavefront);
-    if (!resident.next.independent || fabric_.strict_order()) return;
+    // Control flow alone gains nothing from it.
+    if (!resident.next.independent || resident.next.unit == Unit::control || fabric_.strict_order()) return;
     resident.lead.extend(executor_, *resident.wavefront, router_);
   }
   const Lead::Step& step = resident.lead.next();
