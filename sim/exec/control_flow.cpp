@@ -100,11 +100,13 @@ class Flow {
 
   // How many frames lie above it.
   size_t innermost(Kind kind) const {
-    const auto found =
-        std::find_if(wave_.stack.rbegin(), wave_.stack.rend(), [&](const auto& frame) { return frame.kind == kind; });
-    if (found == wave_.stack.rend())
-      launch_.fault(wave_, kind == Kind::loop ? "it is not inside a loop" : "it is not inside a call");
-    return found - wave_.stack.rbegin();
+    for (auto frame = wave_.stack.rbegin(); frame != wave_.stack.rend(); ++frame)
+      if (frame->kind == kind) return frame - wave_.stack.rbegin();
+    outside(kind);
+  }
+
+  [[noreturn]] void outside(Kind kind) const {
+    launch_.fault(wave_, kind == Kind::loop ? "it is not inside a loop" : "it is not inside a call");
   }
 
   uint32_t start_loop() {

@@ -48,7 +48,8 @@ Group& idle_group(Launch& launch, uint32_t simd) {
 
 // What the hardware leaves undefined starts as zero, so that no result depends on what ran before.
 void reset(const Launch& launch, Wavefront& wavefront) {
-  wavefront.gprs.assign(static_cast<size_t>(launch.demand.gprs) * isa::channels, {});
+  wavefront.gprs.resize(static_cast<size_t>(launch.demand.gprs) * isa::channels);
+  std::ranges::fill(std::as_writable_bytes(std::span(wavefront.gprs)), std::byte{});
   wavefront.scratch.assign(static_cast<size_t>(launch.kernel.scratch_vectors) * isa::channels, {});
   wavefront.texture_offsets.clear();
   wavefront.stack.clear();

@@ -44,6 +44,7 @@ void offset(Lanes& out, const Lanes& in, uint32_t distance, uint32_t mask) {
 
 void scale(Lanes& out, const Lanes& index, uint32_t stride, uint32_t base) {
   const U most = bits(stride ? ~0U / stride : ~0U);
+  HWY_UNROLL(8)
   for (int lane = 0; lane < lane_count; lane += width) {
     const U i = load<U>(index, lane);
     store(hn::IfThenElse(hn::Min(i, most) == i, i * bits(stride) + bits(base), bits(~0U)), out, lane);
@@ -52,15 +53,15 @@ void scale(Lanes& out, const Lanes& index, uint32_t stride, uint32_t base) {
 
 Range confine(Lanes& values, LaneMask lanes) {
   const U inside = bits(values[std::countr_zero(lanes)]);
+  if (lanes != all_lanes) {
+    for (int lane = 0; lane < lane_count; lane += width)
+      store(hn::IfThenElse(lane_mask(lanes, lane), load<U>(values, lane), inside), values, lane);
+  }
   U least = inside, most = inside;
+  HWY_UNROLL(8)
   for (int lane = 0; lane < lane_count; lane += width) {
-    U value = load<U>(values, lane);
-    if (lanes != all_lanes) {
-      value = hn::IfThenElse(lane_mask(lanes, lane), value, inside);
-      store(value, values, lane);
-    }
-    least = hn::Min(least, value);
-    most = hn::Max(most, value);
+    least = hn::Min(least, load<U>(values, lane));
+    most = hn::Max(most, load<U>(values, lane));
   }
   return {hn::GetLane(hn::MinOfLanes(du, least)), hn::GetLane(hn::MaxOfLanes(du, most))};
 }
@@ -115,12 +116,14 @@ void interpolate(Lanes& first, const Lanes& second, const Lanes& weight) {
 }
 
 void texel_offsets(Lanes& out, const Lanes& x, const Lanes& y, uint32_t row_texels, uint32_t texel_bytes) {
+  HWY_UNROLL(8)
   for (int lane = 0; lane < lane_count; lane += width)
     store((load<U>(y, lane) * bits(row_texels) + load<U>(x, lane)) * bits(texel_bytes), out, lane);
 }
 
 bool same_pattern(Lanes& pattern, const Lanes& values, uint32_t base) {
   U changed = bits(0);
+  HWY_UNROLL(8)
   for (int lane = 0; lane < lane_count; lane += width) {
     const U value = load<U>(values, lane) - bits(base);
     changed = hn::Or(changed, hn::Xor(value, load<U>(pattern, lane)));
@@ -170,7 +173,7 @@ void gather(Lanes* const* out, const std::byte* memory, const Lanes& offsets, in
   if (dwords % 2 == 0) return;
   uint32_t* last = out[dwords - 1]->data();
   memory += sizeof(uint32_t) * (dwords - 1);
-  HWY_UNROLL(8)
+  HWY_UNROLL(64)
   for (int lane = 0; lane < lane_count; ++lane) std::memcpy(last + lane, memory + offsets[lane], sizeof(uint32_t));
 }
 

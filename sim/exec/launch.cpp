@@ -112,7 +112,7 @@ Launch::Launch(const Kernel& the_kernel, const Bindings& bindings, const config:
       segment_runs(lowered->segments.size()) {
   for (size_t i = 0; i < constants.size(); ++i)
     constants[i].fill(constant_bits(lowered->constants[i], resources, kernel.program.source_name));
-  frame.areas[static_cast<size_t>(Area::constants)] = constants.data();
+  frame.set_area(Area::constants, constants.data());
   frame.datapath = fp64::datapath(config);
   frame.launch = this;
 

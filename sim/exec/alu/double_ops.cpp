@@ -106,7 +106,7 @@ void mul_by_definition(const MicroOp& op, Frame& frame) { by_definition(op, fram
 void muladd_by_definition(const MicroOp& op, Frame& frame) { by_definition(op, frame, 0, lane_count, muladd); }
 
 // The host cuts all the products while it rounds towards zero, and then goes back to add. Rounding that way turns an
-// overflow into the largest number, which shows in the sum unless the addend is as large.
+// overflow into the largest number. Those and NaNs show in the sum of the products' squares, which is cheap to check.
 template <bool narrower>
 void muladd_truncated(const MicroOp& op, Frame& frame) {
   if (op.immediate != mode_bits({})) return muladd_by_definition(op, frame);
@@ -116,27 +116,32 @@ void muladd_truncated(const MicroOp& op, Frame& frame) {
   std::array<Doubles, lane_count / width> products;
 
   switch_mode({.rounding = isa::Rounding::toward_zero}, products.data());
+  Doubles squares{wide(0), wide(0)};
   HWY_UNROLL(8)
   for (int lane = 0; lane < lane_count; lane += width) {
     const Doubles a = load_pair(a_low, a_high, lane), b = load_pair(b_low, b_high, lane);
-    products[lane / width] = {a.first * b.first, a.second * b.second};
+    const auto [first, second] = products[lane / width] = {a.first * b.first, a.second * b.second};
+    squares = {hn::MulAdd(first, first, squares.first), hn::MulAdd(second, second, squares.second)};
   }
   switch_mode({}, products.data());
 
   const D kept = from_bits(~uint64_t{0} << (narrower ? 53 - frame.datapath.product_bits : 0));
   const auto cut = [kept](D product) { return narrower ? hn::And(product, kept) : product; };
-  const auto size = [](U high) { return hn::BitCast(di, hn::And(high, bits(~sign_bit))); };
-  HWY_UNROLL(8)
-  for (int lane = 0; lane < lane_count; lane += width) {
+  const auto ordinary = [](Doubles value) {
+    const D largest = from_bits(fp64::binary64.infinity() - 1);
+    return hn::AllTrue(dd, hn::And(hn::Abs(value.first) < largest, hn::Abs(value.second) < largest));
+  };
+  const auto add_to = [&](int lane) HWY_ATTR {
     const Doubles &product = products[lane / width], c = load_pair(c_low, c_high, lane);
-    const auto [low, high] = words_of({cut(product.first) + c.first, cut(product.second) + c.second});
-    if (HWY_LIKELY(hn::AllFalse(di, hn::Max(size(high), size(load<U>(c_high, lane))) > hn::Set(di, 0x7FD00000)))) {
-      store(low, out_low, lane);
-      store(high, out_high, lane);
-    } else {
-      by_definition(op, frame, lane, lane + width, muladd);
-    }
+    store_pair({cut(product.first) + c.first, cut(product.second) + c.second}, out_low, out_high, lane);
+  };
+  if (HWY_LIKELY(ordinary(squares))) {
+    HWY_UNROLL(8)
+    for (int lane = 0; lane < lane_count; lane += width) add_to(lane);
+    return;
   }
+  for (int lane = 0; lane < lane_count; lane += width)
+    ordinary(products[lane / width]) ? add_to(lane) : by_definition(op, frame, lane, lane + width, muladd);
 }
 
 Behaviour mul_behaviour(const fp64::Datapath& datapath) {

@@ -24,16 +24,16 @@ enum class Area : uint8_t {
   none,
 };
 
-// Where 64 lanes of one channel are: a byte offset, with the area in its low bits.
+// Where 64 lanes of one channel are: a byte offset, with the area in its low byte.
 class Place {
  public:
   constexpr Place() = default;
   constexpr Place(Area area, uint32_t index) : bits_(index * uint32_t{sizeof(Lanes)} | static_cast<uint32_t>(area)) {}
 
   constexpr bool exists() const { return area() != Area::none; }
-  constexpr Area area() const { return static_cast<Area>(bits_ & 3); }
+  constexpr Area area() const { return static_cast<Area>(bits_ & 0xFF); }
   constexpr uint32_t index() const { return bits_ / sizeof(Lanes); }
-  constexpr uint32_t offset_bytes() const { return bits_ & ~3U; }
+  constexpr uint32_t bits() const { return bits_; }
   constexpr bool operator==(const Place&) const = default;
 
  private:
@@ -42,7 +42,7 @@ class Place {
 
 // What the micro-ops of a running clause see.
 struct Frame {
-  std::array<Lanes*, 4> areas{};
+  std::array<uintptr_t, 4> origins{};  // Each area's address less its number, which a Place adds again.
   LaneMask active = 0;  // Micro-ops compute every lane; the others get their registers back afterwards.
   uint32_t extra_passes = 0;
   uint64_t start_cycle = 0;
@@ -51,9 +51,12 @@ struct Frame {
   Wavefront* wavefront = nullptr;
   Launch* launch = nullptr;
 
+  void set_area(Area area, Lanes* lanes) {
+    origins[static_cast<size_t>(area)] = reinterpret_cast<uintptr_t>(lanes) - static_cast<size_t>(area);
+  }
   Lanes& operator[](Place place) const {
-    auto* area = reinterpret_cast<std::byte*>(areas[static_cast<size_t>(place.area())]);
-    return *reinterpret_cast<Lanes*>(area + place.offset_bytes());
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): this runs for every operand, and saves two instructions of five.
+    return *reinterpret_cast<Lanes*>(origins[static_cast<size_t>(place.area())] + place.bits());
   }
 };
 

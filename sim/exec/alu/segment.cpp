@@ -24,9 +24,8 @@ void run_ops(Launch& launch, Wavefront& wavefront, const Segment& segment, std::
 void run_alu_segment(Launch& launch, Wavefront& wavefront, const Segment& segment, bool own_temporaries) {
   if (own_temporaries) wavefront.temporaries.resize(launch.temporaries.size());
   Frame& frame = launch.frame;
-  frame.areas[static_cast<size_t>(Area::gprs)] = wavefront.gprs.data();
-  frame.areas[static_cast<size_t>(Area::temporaries)] =
-      (own_temporaries ? wavefront.temporaries : launch.temporaries).data();
+  frame.set_area(Area::gprs, wavefront.gprs.data());
+  frame.set_area(Area::temporaries, (own_temporaries ? wavefront.temporaries : launch.temporaries).data());
   frame.active = wavefront.running;
   frame.extra_passes = 0;
   frame.wavefront = &wavefront;

@@ -19,7 +19,7 @@ Cycle AluPipe::next_start(Cycle from) const {
 
 Cycle AluPipe::next_use(const Progress& progress, int half) const {
   const Half& running = halves_[half];
-  if (progress.used[half] == running.uses.size()) return never;
+  if (progress.used[half] == running.use_count) return never;
   return running.step.start + running.uses[progress.used[half]].pass * turn_cycles_ + progress.delay[half];
 }
 
@@ -62,7 +62,9 @@ void AluPipe::start(const events::StepEvent& step, const exec::Outcome& outcome)
   if (outcome.lds.empty()) return;
 
   commit_uses(step.start);
-  half.uses.assign(outcome.lds.begin(), outcome.lds.end());
+  half.use_count = outcome.lds.size();
+  if (half.uses.size() < half.use_count) half.uses.resize(half.use_count);
+  std::ranges::copy(outcome.lds, half.uses.begin());
   Progress forecast = committed_;
   use_banks(forecast, never, [](int /*half*/, Cycle /*start*/, Cycle /*cycles*/) {});
   for (int h = 0; h < 2; ++h) {
@@ -72,7 +74,7 @@ void AluPipe::start(const events::StepEvent& step, const exec::Outcome& outcome)
 
 void AluPipe::finish(int half, Cycle now) {
   Half& done = halves_[half];
-  if (!done.uses.empty()) commit_uses(now);
+  if (done.use_count > 0) commit_uses(now);
   events::Counters::SimdCycles& causes = fabric_.counters.simd_cycles;
   const Cycle held = share(half, done.step.start, now);
   const Cycle waited = std::min(held, committed_.delay[half] / 2);
@@ -83,7 +85,7 @@ void AluPipe::finish(int half, Cycle now) {
   if (fabric_.observed()) report(done, now);
 
   done.end = never;
-  done.uses.clear();
+  done.use_count = 0;
   done.delays.clear();
   committed_.used[half] = committed_.delay[half] = 0;
 }

@@ -34,6 +34,7 @@ class AluPipe {
     Cycle end = never;
     uint32_t passes = 0, stall_passes = 0;
     std::vector<exec::LdsUse> uses;
+    size_t use_count = 0;
     std::vector<Cycle> delays;  // When observed: the total delay after each use.
   };
   // How far both halves have got through their LDS uses.

@@ -89,7 +89,8 @@ void Simd::place(uint64_t group_index, Cycle now) {
 // A wavefront that wants the ALU needs no attention until a half can take it.
 Cycle Simd::next_action(Cycle from) const {
   const Cycle wanted = alu_ready_.empty() || alu_held_ ? std::max(from, alu_timers_.next()) : from;
-  return std::min({pipe_.next_start(wanted), pipe_.end(0), pipe_.end(1), completions_.next(), other_timers_.next()});
+  const Cycle pipe = std::min(pipe_.next_start(wanted), std::min(pipe_.end(0), pipe_.end(1)));
+  return std::min(pipe, std::min(completions_.next(), other_timers_.next()));
 }
 
 // Nothing that this reads changes between two activations.
@@ -139,7 +140,7 @@ void Simd::schedule(Resident& resident, Cycle now) {
   }
   const exec::Next& next = resident.next;
   const bool alu = next.unit == Unit::alu;
-  const Cycle ready = std::max({now, resident.earliest, alu || next.barrier ? resident.settled : 0});
+  const Cycle ready = std::max(std::max(now, resident.earliest), alu || next.barrier ? resident.settled : 0);
   const bool locks = alu && !resident.mid_clause && !next.constant_lines.empty();
   const Cycle loaded = locks ? constants_.request(next.constant_lines, resident.number, now) : 0;
   set_wait(resident, loaded > ready ? Wait::constants : Wait::sequencer);

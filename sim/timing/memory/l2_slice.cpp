@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace vliw5::timing {
 
 L2Slice::L2Slice(Fabric& fabric, int index, Tags& tags)
@@ -31,7 +33,7 @@ void L2Slice::read(Cycle now) {
   const LineRead request = reads_.front();
   const Waiter waiter{request.unit, request.miss};
   const uint32_t line = fabric_.config.l2.per_channel ? fabric_.map.in_channel(request.line) : request.line;
-  const Tags::Entry entry = request.uncached ? Tags::absent : tags_.find(line);
+  const Tags::Entry entry = request.uncached || std::exchange(known_absent_, false) ? Tags::absent : tags_.find(line);
   events::CacheOutcome outcome = request.uncached ? uncached : miss;
   if (entry != Tags::absent) {
     tags_.use(entry, request.wavefront);
@@ -45,6 +47,7 @@ void L2Slice::read(Cycle now) {
     fabric_.dram[fabric_.map.channel(request.line)].post(now + fabric_.dram_link.out, 0, {request.line, id, true});
   } else {
     stalled_ = true;
+    known_absent_ = !request.uncached;
     resumed_ = now;
     return;
   }

@@ -28,8 +28,8 @@ WritePath::WritePath(Fabric& fabric, int index)
   for (;;) {
     const bool room = in_flight_ < fabric_.config.write.queue;
     const Cycle next_flush = room && !combiner_.empty() ? std::max(now_, combiner_.front().deadline) : never;
-    const Cycle next_request = room ? std::max({now_, requests_.next(), port_.free()}) : never;
-    const Cycle next = std::min({fills_.next(), next_flush, next_request});
+    const Cycle next_request = room ? std::max(now_, std::max(requests_.next(), port_.free())) : never;
+    const Cycle next = std::min(fills_.next(), std::min(next_flush, next_request));
     if (next >= horizon) return next;
     now_ = next;
     if (next == fills_.next()) {

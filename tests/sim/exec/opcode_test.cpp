@@ -277,7 +277,8 @@ struct RandomLanes {
     MicroOp op{behaviour, {Place(Area::gprs, 8), Place(Area::gprs, 9)}, {}, mode_bits(mode)};
     for (uint32_t i = 0; i < 8; ++i) op.in[i] = {Area::gprs, i};
     gprs[8] = gprs[9] = {};
-    Frame frame{.areas = {gprs.data()}, .datapath = fp64::datapath(config)};
+    Frame frame{.datapath = fp64::datapath(config)};
+    frame.set_area(Area::gprs, gprs.data());
     const FloatScope scope(control_word(mode));
     behaviour(op, frame);
     return {gprs[8], gprs[9]};
