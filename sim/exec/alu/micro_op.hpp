@@ -55,7 +55,7 @@ struct Frame {
     origins[static_cast<size_t>(area)] = reinterpret_cast<uintptr_t>(lanes) - static_cast<size_t>(area);
   }
   Lanes& operator[](Place place) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): this runs for every operand, and saves two instructions of five.
+    // This runs for every operand; masking the area off would take two instructions more.
     return *reinterpret_cast<Lanes*>(origins[static_cast<size_t>(place.area())] + place.bits());
   }
 };

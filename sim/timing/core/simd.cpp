@@ -22,7 +22,7 @@ Simd::Simd(Fabric& fabric, exec::Executor& executor, int index, int most_groups)
       group_size_(executor.demand().wavefronts),
       most_groups_(most_groups),
       completions_(fabric.completions[index]),
-      scheduler_(make_scheduler(fabric.config)),
+      scheduler_(make_policy<Scheduler>(fabric.config.simd.scheduler, fabric.config)),
       pipe_(fabric, index),
       constants_(fabric, index),
       router_(fabric) {

@@ -9,7 +9,7 @@ DramChannel::DramChannel(Fabric& fabric, int index)
       fabric_(fabric),
       index_(index),
       arrivals_(fabric.dram[index]),
-      scheduler_(make_dram_scheduler(fabric.config)),
+      scheduler_(make_policy<DramScheduler>(fabric.config.dram.scheduler, fabric.config)),
       banks_(fabric.config) {
   arrivals_.read_by(*this);
 }

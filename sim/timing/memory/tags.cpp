@@ -20,7 +20,7 @@ Tags::Tags(uint32_t lines, uint32_t ways, uint32_t misses, const std::string& re
       filled_(lines / ways_),
       misses_(misses),
       ids_(misses),
-      policy_(make_replacement(replacement, {lines / ways_, ways_, seed})),
+      policy_(make_policy<Replacement>(replacement, {lines / ways_, ways_, seed})),
       lru_(dynamic_cast<Lru*>(policy_.get())) {
   std::iota(ids_.begin(), ids_.end(), 0);
 }

@@ -11,4 +11,6 @@ class Fcfs : public DramScheduler {
   }
 };
 
+inline const Offer<Fcfs> fcfs_offer("fcfs");
+
 }  // namespace vliw5::timing

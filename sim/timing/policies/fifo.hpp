@@ -21,4 +21,6 @@ class Fifo : public Replacement {
   std::vector<uint32_t> oldest_;
 };
 
+inline const Offer<Fifo> fifo_offer("fifo");
+
 }  // namespace vliw5::timing

@@ -31,4 +31,6 @@ class FrFcfs : public DramScheduler {
   uint64_t reordered_ = 0;
 };
 
+inline const Offer<FrFcfs> fr_fcfs_offer("fr-fcfs");
+
 }  // namespace vliw5::timing

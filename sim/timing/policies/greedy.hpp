@@ -14,4 +14,6 @@ class Greedy : public Scheduler {
   }
 };
 
+inline const Offer<Greedy> greedy_offer("greedy");
+
 }  // namespace vliw5::timing

@@ -42,4 +42,6 @@ class Lru final : public Replacement {
   std::vector<uint32_t> oldest_, newer_, older_;
 };
 
+inline const Offer<Lru> lru_offer("lru");
+
 }  // namespace vliw5::timing

@@ -5,14 +5,15 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <type_traits>
 
 #include "sim/config/config.hpp"
 #include "sim/exec/step.hpp"
 #include "sim/timing/block.hpp"
 #include "sim/timing/ticks.hpp"
 
-// To add a policy: write its class in a file of this folder, and name it in policies.cpp and in the choices of its
-// key in sim/config/parameters.def.
+// To add a policy: write its class and an Offer in a header of this folder, and add its name to the choices of its key in
+// sim/config/parameters.def.
 namespace vliw5::timing {
 
 using PolicyCounters = std::map<std::string, uint64_t>;
@@ -39,6 +40,8 @@ using WavefrontViews = std::span<WavefrontView* const>;
 // One for each SIMD.
 class Scheduler : public Policy {
  public:
+  using Kind = Scheduler;
+  using Setup = config::Config;
   static constexpr size_t hold = ~size_t{0};
 
   // The index in `ready`, which has the oldest last, of the wavefront to issue. Either all of them want the ALU or none
@@ -62,6 +65,9 @@ struct CacheShape {
 // Set s owns the slots from s x ways; they fill in order before any is evicted.
 class Replacement : public Policy {
  public:
+  using Kind = Replacement;
+  using Setup = CacheShape;
+
   virtual void hit(uint32_t /*set*/, uint32_t /*slot*/, uint64_t /*wavefront*/) {}
   virtual void fill(uint32_t /*set*/, uint32_t /*slot*/, uint64_t /*wavefront*/) {}
   // The slot of a full set that gives way to a line for `wavefront`.
@@ -76,12 +82,34 @@ struct QueuedRequest;
 // One for each channel.
 class DramScheduler : public Policy {
  public:
+  using Kind = DramScheduler;
+  using Setup = config::Config;
+
   // The index in `queue`, which is oldest first, of the request to serve. The bus is free from `now`.
   virtual size_t pick(std::span<const QueuedRequest> queue, const DramBanks& banks, Ticks now) = 0;
 };
 
-std::unique_ptr<Scheduler> make_scheduler(const config::Config& config);
-std::unique_ptr<Replacement> make_replacement(const std::string& name, const CacheShape& shape);
-std::unique_ptr<DramScheduler> make_dram_scheduler(const config::Config& config);
+template <class Kind>
+auto& makers() {
+  static std::map<std::string, std::unique_ptr<Kind> (*)(const typename Kind::Setup&)> by_name;
+  return by_name;
+}
+
+// Gives a policy its name. It is made from its kind's Setup, or from nothing.
+template <class Chosen>
+struct Offer {
+  using Kind = typename Chosen::Kind;
+  explicit Offer(const char* name) {
+    makers<Kind>()[name] = [](const typename Kind::Setup& setup) -> std::unique_ptr<Kind> {
+      if constexpr (std::is_default_constructible_v<Chosen>)
+        return std::make_unique<Chosen>();
+      else
+        return std::make_unique<Chosen>(setup);
+    };
+  }
+};
+
+template <class Kind>
+std::unique_ptr<Kind> make_policy(const std::string& name, const typename Kind::Setup& setup);
 
 }  // namespace vliw5::timing

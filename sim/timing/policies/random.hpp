@@ -20,4 +20,6 @@ class Random : public Replacement {
   std::mt19937_64 generator_;
 };
 
+inline const Offer<Random> random_offer("random");
+
 }  // namespace vliw5::timing

@@ -18,4 +18,6 @@ class RoundRobin : public Scheduler {
   int alu_turn_ = 0, other_turn_ = 0;
 };
 
+inline const Offer<RoundRobin> round_robin_offer("round-robin");
+
 }  // namespace vliw5::timing

@@ -33,4 +33,6 @@ class Throttled : public Oldest {
   uint64_t holds_ = 0;
 };
 
+inline const Offer<Throttled> throttled_offer("throttled");
+
 }  // namespace vliw5::timing
