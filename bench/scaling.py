@@ -11,7 +11,10 @@ from pathlib import Path
 SIZES = (
     ("peak-dp-mad", 512, 1624),
     ("dgemm", 512, 1104),
-    ("mandelbrot", 0, 0),
+    ("copy", 1024, 3240),
+    ("mandelbrot", 768, 2432),
+    ("sort-lds", 131072, 1310720),
+    ("histogram", 1048576, 10485760),
 )
 
 
