@@ -22,6 +22,15 @@ std::vector<std::string> names(const std::set<int>& numbers, std::string_view pr
   return all;
 }
 
+// Without the constant buffers that the launch itself fills.
+std::set<std::string> users_spaces(std::set<std::string> spaces, const isa::Metadata& metadata) {
+  const auto leave_out = [&](int buffer) { spaces.erase(fmt::format("cb{}", buffer)); };
+  if (metadata.launch_buffer) leave_out(*metadata.launch_buffer);
+  if (metadata.convention == isa::Convention::llvm) leave_out(0);
+  for (const isa::Argument& argument : metadata.arguments) leave_out(argument.constant_buffer);
+  return spaces;
+}
+
 void add_code_figures(Record& figures, const isa::Code& code, int slots_per_bundle) {
   int64_t alu_clauses = 0, fetch_clauses = 0, bundles = 0, slots = 0, fetches = 0;
   for (const isa::CfInstruction& cf : code.cf) {
@@ -83,7 +92,7 @@ Record Kernel::figures() const {
   figures.add("stack_entries", int64_t{needs.stack_entries});
   figures.add("lds_bytes", int64_t{program().metadata.lds_bytes});
   add_code_figures(figures, isa::decode(program()), config().target().slots);
-  figures.add("reads", names(needs.textures, "i", needs.spaces_read));
+  figures.add("reads", names(needs.textures, "i", users_spaces(needs.spaces_read, metadata)));
   figures.add("writes", names(needs.outputs, "o", needs.spaces_written));
   std::vector<std::string> arguments;
   for (const isa::Argument& argument : program().metadata.arguments) arguments.push_back(argument.name);
