@@ -8,7 +8,7 @@ namespace vliw5::exec {
 namespace {
 
 constexpr size_t most_findings = 100;
-constexpr size_t unwritten_lds = 1000, race = 1001;  // Kinds below these are register channels.
+constexpr size_t unwritten_lds = 1000, race = 1001, conflict = 1002;  // Kinds below these are register channels.
 constexpr std::array touch_verbs = {"reads", "writes", "updates"};
 
 }  // namespace
@@ -67,6 +67,20 @@ void Checker::touch_lds(const Wavefront& wavefront, Touch touch, const Lanes& of
         });
       }
       touches[kind] = {shadow.epoch, (touches[kind].epoch == shadow.epoch ? touches[kind].wavefronts : 0) | self, line};
+    }
+  });
+}
+
+void Checker::read_without_waterfall(const Wavefront& wavefront, const Lanes& offsets, LaneMask lanes, uint32_t line) {
+  constexpr int quad = 4, banks = 4;
+  for_each_lane(lanes, [&](int lane) {
+    for (int other = lane / quad * quad; other < lane; ++other) {
+      const uint32_t entry = offsets[lane] / isa::register_bytes, rival = offsets[other] / isa::register_bytes;
+      if (!(lanes >> other & 1) || entry == rival || entry % banks != rival % banks) continue;
+      report(wavefront, line, conflict, [&] {
+        return fmt::format("race: lanes {} and {} ask LDS bank {} for different entries, so the read needs WATERFALL",
+                           other, lane, entry % banks);
+      });
     }
   });
 }

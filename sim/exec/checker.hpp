@@ -28,6 +28,8 @@ class Checker {
   void write_register(const Wavefront& wavefront, size_t channel, LaneMask lanes);
   void touch_lds(const Wavefront& wavefront, Touch touch, const Lanes& offsets, uint32_t bytes, LaneMask lanes,
                  uint32_t line);
+  // On R700, the lanes of a quad must then ask each bank for one entry at most (R7 10.6).
+  void read_without_waterfall(const Wavefront& wavefront, const Lanes& offsets, LaneMask lanes, uint32_t line);
 
   std::span<const std::string> findings() const { return findings_; }
 

@@ -238,3 +238,16 @@ def test_a_long_run_shows_progress_and_stops_cleanly(cli, stop, status):
     os.close(screen)
     assert b"0%" in bar
     assert (process.returncode, sorted(os.listdir())) == (status, before)
+
+
+@pytest.mark.parametrize(("shift", "flag", "findings"), [(0, "", 0), (1, "", 1), (1, "WATERFALL", 0)])
+def test_check_finds_an_lds_read_that_needs_waterfall(cli, shift, flag, findings):
+    Path("k.isa").write_text(f"""ALU:
+          x: AND_INT R1.x, R0.x, 15
+          x: LSHL R1.x, R1.x, {shift}
+          y: LSHL R1.y, R1.x, 2
+        TEX:
+          LDS_WRITE (0) R0.xxxx, STRIDE(4)
+          LDS_READ R2, R1.xy {flag}""")
+    found = cli.json("run k.isa --chip hd4870 --grid 64 --check")["findings"]
+    assert ["lanes 0 and 2 ask LDS bank 0 for different entries" in text for text in found] == [True] * findings

@@ -83,6 +83,8 @@ void owned_lds_read(const Transfer& transfer, const isa::FetchInstruction& fetch
     require_inside(transfer, offsets, asking, bytes);  // This gives a broadcast's one offset to every lane.
     for (uint32_t i = 0; i < bytes / 4; ++i)
       if (fetch.dst_sel[i] != isa::select_none) check(transfer, Touch::read, offsets, i, asking);
+    if (transfer.launch.checker && !fetch.waterfall)
+      transfer.launch.checker->read_without_waterfall(transfer.wavefront, offsets, asking, fetch.line);
 
     const Destination destination(receiving, static_cast<int>(fetch.dst_gpr + step), fetch.dst_rel, fetch.dst_sel);
     const Channels& out = destination.components();
