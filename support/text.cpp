@@ -4,25 +4,31 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "support/errors.hpp"
 
 namespace vliw5 {
 namespace {
 
-// Edits between two names, where swapping neighbours is one edit.
-size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::vector<size_t>> cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
-  std::iota(cost[0].begin(), cost[0].end(), 0);
+// Edits between two names, where swapping neighbours is one edit; or `too_many` as soon as it must come to that.
+size_t edit_distance(std::string_view a, std::string_view b, size_t too_many) {
+  if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= too_many) return too_many;
+  std::vector<size_t> costs(3 * (b.size() + 1));
+  size_t *row = costs.data(), *last = row + b.size() + 1, *before_last = last + b.size() + 1;
+  std::iota(row, last, 0);
   for (size_t i = 1; i <= a.size(); ++i) {
-    cost[i][0] = i;
+    row = std::exchange(before_last, std::exchange(last, row));
+    size_t least = row[0] = i;
     for (size_t j = 1; j <= b.size(); ++j) {
-      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] != b[j - 1])});
+      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] != b[j - 1])});
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+        row[j] = std::min(row[j], before_last[j - 2] + 1);
+      least = std::min(least, row[j]);
     }
+    if (least >= too_many) return too_many;
   }
-  return cost.back().back();
+  return row[b.size()];
 }
 
 std::string shift_letters(std::string_view text, char from, char to) {
@@ -90,7 +96,7 @@ std::string suggestion(std::string_view name, std::span<const std::string> known
   const std::string* nearest = nullptr;
   size_t least = typed.size() / 2 + 2;
   for (const std::string& candidate : known) {
-    const size_t distance = edit_distance(typed, to_lower(candidate));
+    const size_t distance = edit_distance(typed, to_lower(candidate), least);
     if (distance < least) {
       least = distance;
       nearest = &candidate;
