@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "sim/exec/alu/behaviours.hpp"
 #include "sim/exec/alu/float_mode.hpp"
 
