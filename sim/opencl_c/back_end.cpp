@@ -106,7 +106,7 @@ isa::Program kernel_alone(const Toolchain& tools, const std::string& ir, const s
 // If the whole module fails, each kernel goes alone, so that one's trouble does not slow the others' code.
 std::vector<isa::Program> machine_code(const Toolchain& tools, std::string_view ir, const Words& names,
                                        const std::string& path, std::string& log) {
-  const std::string repacked = repack(pack_private_arrays(ir));
+  const std::string repacked = repack(ir);
   const Attempt whole(tools, repacked, Caution::none, path, log);
   const bool plain_first = tools.opt.empty() || (!whole.compiled() && names.size() > 1);
   std::vector<isa::Program> kernels;

@@ -42,14 +42,6 @@ bool shares_indexed_channel(const isa::Bundle& bundle) {
 
 }  // namespace
 
-std::string pack_private_arrays(std::string_view ir) {
-  return rewrite(ir, "array", [](const Instruction& array, std::string_view /*body*/, Replacement& out) {
-    if (array.opcode != "alloca" || leading_number(after(array.operands, ", align ")) <= isa::register_bytes) return;
-    const std::string_view type = array.operands.substr(0, array.operands.find(", align "));
-    out.add(array.result, fmt::format("alloca {}, align {}, addrspace(5)", type, isa::register_bytes));
-  });
-}
-
 std::string expand_class_tests(std::string_view ir) {
   return rewrite(ir, "class", [](const Instruction& call, std::string_view /*body*/, Replacement& out) {
     const std::vector<std::string_view> arguments = items(after(call.operands, "@llvm.is.fpclass.f32("));

@@ -8,10 +8,6 @@
 // Where LLVM 19's code is wrong. These mend the code; the simulator runs what it is given.
 namespace vliw5::opencl_c {
 
-// Private arrays lie in registers, and each dword that pads one to a wide type's alignment costs a whole register.
-// Returns the IR with none aligned to more than four dwords.
-std::string pack_private_arrays(std::string_view ir);
-
 // The back end cannot test a float's class, which the optimiser makes of isnormal and of some comparisons. Returns the
 // IR, which must be in scalars, with integer comparisons in their place.
 std::string expand_class_tests(std::string_view ir);

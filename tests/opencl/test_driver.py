@@ -217,16 +217,15 @@ def test_unaligned_vectors_and_packed_structs(queue, space):
         assert out.get()[84:].tolist() == a.tolist()
 
 
-def test_a_private_array_of_the_widest_type_fits(queue):
-    source = """kernel void k(global long16* in, global long* out) {
-      volatile long a[17] = {0};
-      vstore16(*in, 0, (long*)a + 1);
-      for (int i = 0; i < 17; ++i) out[i] = a[i];
+def test_a_private_array_keeps_its_stated_alignment(queue):
+    source = """kernel void k(global uint* out) {
+      volatile int first[3] = {1, 2, 3}, a[4] __attribute__((aligned(64))) = {0};
+      volatile size_t address = (size_t)a;
+      *out = address % 64 + first[*out] + a[*out];
     }"""
-    values = np.arange(17) * 0x100000001
-    given, out = cla.to_device(queue, values[1:]), cla.empty(queue, 17, np.int64)
-    kernel(queue, source)(queue, (1,), None, given.data, out.data)
-    assert np.array_equal(out.get(), values)
+    out = cla.to_device(queue, np.uint32([2]))
+    kernel(queue, source)(queue, (1,), None, out.data)
+    assert out.get()[0] == 3
 
 
 def test_halves_are_stored_in_private_memory(queue):

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "sim/analysis/page/code_tables.hpp"
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
 #include "sim/report/keys.hpp"
 #include "support/embedded.hpp"
 #include "support/json.hpp"
-#include "support/text.hpp"
 
 namespace vliw5 {
 std::span<const EmbeddedFile> page_files();
@@ -20,9 +21,7 @@ namespace {
 std::string_view asset(std::string_view name) { return embedded_text(page_files(), name); }
 
 // JSON has '<' only within strings, where its escape means the same and cannot end the script element.
-std::string script_text(const Record& record) {
-  return fmt::format("{}", fmt::join(split(to_json(record, true), "<"), "\\u003c"));
-}
+std::string script_text(const Record& record) { return boost::replace_all_copy(to_json(record, true), "<", "\\u003c"); }
 
 Table settings(const config::Config& chip) {
   Table table;
