@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory_resource>
 #include <set>
 #include <string_view>
 #include <unordered_map>
@@ -98,7 +99,8 @@ class Context {
   const ir::Instruction* recent_definition(Scalar scalar) const;
   void write_shared(const Operand& destination, const Vector& result);
 
-  std::unordered_map<uint64_t, uint32_t> first_variables_;
+  std::pmr::monotonic_buffer_resource arena_;  // Each macro call adds entries, and none is ever removed.
+  std::pmr::unordered_map<uint64_t, uint32_t> first_variables_{&arena_};
   std::map<uint32_t, uint32_t> scratch_bases_;  // Of the arrays that live in scratch.
   std::array<Vector, 2> launch_registers_{};
   std::map<uint32_t, uint32_t> output_lines_;  // Where each output was last written.
