@@ -215,9 +215,7 @@ def test_catalogues():
 
 def test_a_kernel_reads_only_what_the_user_must_give():
     gpu = vliw5.Device("hd5870")
-    kernel = gpu.compile(
-        "il_cs_2_0\ndcl_num_thread_per_group 64\ndcl_cb cb0[1]\nmov g[vAbsTidFlat.x], cb0[0]\nend"
-    )
+    kernel = gpu.compile("il_cs_2_0\ndcl_num_thread_per_group 64\ndcl_cb cb0[1]\nmov g[vAbsTidFlat.x], cb0[0]\nend")
     assert "CB15" in kernel.listing
     assert kernel.figures["reads"] == ["cb0"]
     assert gpu.load("arguments.isa").figures["reads"] == ["uav11"]

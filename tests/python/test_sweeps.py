@@ -126,13 +126,15 @@ def test_a_killed_script_without_a_main_guard_resumes():
     assert Path("log").read_text().split() == list("0123345")
 
 
+QUIET = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+
+
 @pytest.fixture(scope="module")
 def client():
     from distributed import Client, LocalCluster
 
-    quiet = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, **QUIET) as cluster,
         Client(cluster) as client,
     ):
         yield client
@@ -177,3 +179,22 @@ def test_many_points_in_hand_survive_their_workers_death():
     table = vliw5.sweep(point, {"n": range(400)}, workers=2)
     assert table["error"].dropna().to_dict() == {40: "the worker died: exit status 7"}
     assert table["value"].dropna().tolist() == [n for n in range(400) if n != 40]
+
+
+@pytest.mark.parametrize("owns_cluster", [True, False])
+def test_a_cluster_that_drops_its_dead_workers_does_not_hang_a_sweep(monkeypatch, owns_cluster):
+    import dask
+    from distributed import Client, LocalCluster
+
+    monkeypatch.setattr("vliw5._cluster.PATIENCE_SECONDS", 1)
+    hasty = {"distributed.deploy.lost-worker-timeout": "1ms", "distributed.scheduler.allowed-failures": 0}
+    with (
+        dask.config.set(hasty),
+        LocalCluster(n_workers=1, threads_per_worker=1, **QUIET) as cluster,
+        Client(cluster if owns_cluster else cluster.scheduler_address) as client,
+    ):
+        table = vliw5.sweep(fragile, {"size": [3, 4]}, client=client)
+    if owns_cluster:
+        assert table["error"].tolist() == ["the worker died", None]
+    else:
+        assert table["error"][0] == "the cluster has no worker left"
