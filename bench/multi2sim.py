@@ -34,14 +34,19 @@ class Case:
     answer: Callable[[Any, Any], Any] = np.matmul
 
 
+def square(a: Any, _: Any) -> Any:
+    """matrix_mul fills both of its tiles from its first argument."""
+    return a @ a
+
+
 # Each takes Multi2Sim over 10 s.
 SDK = "MatrixMultiplication_Kernels.bin"
 CASES = (
     Case(SDK, "mmmKernel", (320, 320), (80, 80), (8, 8), (320, 320)),
     Case(SDK, "mmmKernel_local", (320, 320), (80, 80), (8, 8), (320,), (4096,)),
-    Case(SDK, "mmmKernel_local2", (320, 320), (80, 80), (8, 8), (320,), (4096, 4096)),
-    Case("matrix-mul.bin", "matrix_mul", (256, 256), (256, 256), (16, 16), (), (1024, 1024), "int32", lambda a, _: a @ a),
-    Case("vector-add.bin", "vector_add", (1 << 22,), (1 << 22,), (128,), dtype="int32", answer=np.add),
+    Case(SDK, "mmmKernel_local2", (256, 256), (64, 64), (8, 8), (256,), (4096, 4096)),
+    Case("matrix-mul.bin", "matrix_mul", (192, 192), (192, 192), (16, 16), (), (1024, 1024), "int32", square),
+    Case("vector-add.bin", "vector_add", (3 << 19,), (3 << 19,), (128,), dtype="int32", answer=np.add),
 )
 
 

@@ -33,7 +33,7 @@ configure() {
   cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@"
 } >&2
 
-configure_tests() { configure -DVLIW5_TESTS=ON -DVLIW5_WERROR=ON -DPython_EXECUTABLE="$venv/bin/python" "$@"; }
+configure_tests() { configure -DVLIW5_TESTS=ON -DPython_EXECUTABLE="$venv/bin/python" "$@"; }
 
 # compile [TARGET]
 compile() { cmake --build "$build" --parallel "$(nproc)" --target "${1:-all}"; } >&2

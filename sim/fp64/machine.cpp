@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/arithmetic.hpp"
+
 namespace vliw5::fp64 {
 
 SlotNeed slot_need(config::Slots slots) {
@@ -21,7 +23,7 @@ Machine::Machine(const config::Config& config)
     : generation(config.isa.generation), costs(config::issue_costs(config)), operand_words(config.fp64.operand_words) {
   // A wavefront has every second pass of its SIMD, and the real pipeline is just that deep.
   const int turn_cycles = 2 * config.pass_cycles();
-  extra_latency = (config.fp64.extra_stages + turn_cycles - 1) / turn_cycles;
+  extra_latency = divide_up(config.fp64.extra_stages, turn_cycles);
   drain = config.simd.clause_latency / turn_cycles;
 }
 

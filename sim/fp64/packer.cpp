@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "sim/events/work.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::fp64 {
 namespace {
@@ -24,7 +25,7 @@ std::vector<Task> tasks_for(std::span<const Operation> operations, const Machine
   for (const Operation& operation : operations) {
     Demand demand = machine.demand(operation.op, std::popcount(operation.slots));
     if (const int budget = machine.operand_words) {
-      const int reading = (static_cast<int>(operation.words.size()) + budget - 1) / budget;
+      const int reading = divide_up(static_cast<int>(operation.words.size()), budget);
       const int overrun = std::max(reading - demand.interval, 0);
       demand.interval += overrun;
       demand.latency += overrun;
