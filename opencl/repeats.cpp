@@ -35,7 +35,7 @@ std::string hash_of_buffers(const Launch& launch) {
 
 // Hashing, at some 10 GB/s, is to cost a few per cent of the simulation at most.
 bool worth_watching(const Launch& launch, const Result& result) {
-  constexpr double bytes_a_second = 4e8, least_seconds = 0.01;
+  constexpr double bytes_a_second = 4e8, least_seconds = 5e-4;
   size_t total = 0;
   for_each_buffer(launch, [&](std::span<const std::byte> bytes) { total += bytes.size(); });
   return result.host_seconds > least_seconds + static_cast<double>(total) / bytes_a_second;
