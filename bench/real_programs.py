@@ -33,7 +33,7 @@ def load(path: Path) -> tuple[vliw5.Device, vliw5.Kernel] | None:
 def launch_for(kernel: vliw5.Kernel) -> dict[str, Any]:
     names = [name for name in kernel.figures["reads"] + kernel.figures["writes"] if not name.startswith("o")]
     inputs = {name: IMAGE if name[0] == "i" else CONSTANTS if name[0] == "c" else BUFFER for name in names}
-    threads = {"grid": SIDE * SIDE} if "COMPUTE" in kernel.listing else {"domain": (SIDE, SIDE)}
+    threads: dict[str, Any] = {"grid": SIDE * SIDE} if "COMPUTE" in kernel.listing else {"domain": (SIDE, SIDE)}
     return {"inputs": inputs, "max_cycles": MOST_CYCLES, **threads}
 
 

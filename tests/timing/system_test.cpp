@@ -195,7 +195,10 @@ end
     Rig rig(at_random(chip("hd5870"), random), il);
     rig.wavefronts(threads / 64).run();
     for (const auto& [name, expected] : {std::pair("uav1", &passed), {"uav2", &sums}})
-      EXPECT_EQ(std::memcmp(rig.bindings.spaces[name].parts[0].memory.bytes.data(), expected->data(), 4 * expected->size()), 0) << name << trial;
+      EXPECT_EQ(
+          std::memcmp(rig.bindings.spaces[name].parts[0].memory.bytes.data(), expected->data(), 4 * expected->size()),
+          0)
+          << name << trial;
   }
 }
 

@@ -43,7 +43,7 @@ class Place {
 // What the micro-ops of a running clause see.
 struct Frame {
   std::array<uintptr_t, 4> origins{};  // Each area's address less its number, which a Place adds again.
-  LaneMask active = 0;  // Micro-ops compute every lane; the others get their registers back afterwards.
+  LaneMask active = 0;                 // Micro-ops compute every lane; the others get their registers back afterwards.
   uint32_t extra_passes = 0;
   uint64_t start_cycle = 0;
   int pipe = 0;

@@ -22,7 +22,8 @@ uint32_t BankConflicts::count(std::span<const Lanes> offsets, LaneMask lanes, bo
 
 uint32_t BankConflicts::cycles(const LaneTools& tools, std::span<const Lanes> offsets, LaneMask lanes, bool atomic) {
   const uint32_t base = offsets[0][0] & ~3U;
-  std::unique_ptr<Memo>& place = memos_[place_of_pattern(offsets.back(), base, lanes + (atomic ? 1 : 0), memos_.size())];
+  std::unique_ptr<Memo>& place =
+      memos_[place_of_pattern(offsets.back(), base, lanes + (atomic ? 1 : 0), memos_.size())];
   if (!place) place = std::make_unique<Memo>();
   Memo& memo = *place;
   bool same = memo.lanes == lanes && memo.requests == offsets.size() && memo.atomic == atomic;

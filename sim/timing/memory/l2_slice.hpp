@@ -34,7 +34,7 @@ class L2Slice : public Block {
 
   Port port_;
   bool stalled_ = false;
-  bool known_absent_ = false;  // The first request's line, after a stall.
+  bool known_absent_ = false;                                       // The first request's line, after a stall.
   Cycle resumed_ = 0;                                               // While stalled, when the stall began.
   std::vector<boost::container::small_vector<Waiter, 2>> waiters_;  // By miss.
 };

@@ -12,8 +12,8 @@
 #include "sim/timing/block.hpp"
 #include "sim/timing/ticks.hpp"
 
-// To add a policy: write its class and an Offer in a header of this folder, and add its name to the choices of its key in
-// sim/config/parameters.def.
+// To add a policy: write its class and an Offer in a header of this folder, and add its name to the choices of its key
+// in sim/config/parameters.def.
 namespace vliw5::timing {
 
 using PolicyCounters = std::map<std::string, uint64_t>;
