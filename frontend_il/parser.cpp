@@ -251,6 +251,7 @@ Module parse(std::string_view text, const std::string& source_name) {
 }
 
 bool is_il(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return false;  // Whoever reads it refuses UTF-16.
   for (const std::string& line : code_lines(source_lines(text.substr(0, max_line_bytes)))) {
     const std::string_view code = std::string_view(line).substr(std::min(line.find_first_not_of(' '), line.size()));
     if (code.starts_with("il_") || code.starts_with("dcl_") || code.starts_with("mdef(")) return true;

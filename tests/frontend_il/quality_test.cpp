@@ -182,6 +182,11 @@ TEST(IlPasses, LdsReadsWaterfallOnlyWhereAQuadCouldConflict) {
   EXPECT_TRUE(waterfalls("mov r1.x, r0.x", 6));
 }
 
+TEST(IlText, TellingItFromAListingNeverThrows) {
+  EXPECT_FALSE(is_il("\xFF\xFEil_ps_2_0"));
+  EXPECT_TRUE(is_il("il_ps_2_0" + std::string(3 << 20, '\n')));
+}
+
 TEST(IlPasses, AnyPassCanBeDumped) {
   for (const std::string& pass : pass_names()) {
     std::string dump;
