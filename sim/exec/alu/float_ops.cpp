@@ -121,43 +121,58 @@ HWY_INLINE auto special(F sum) {
   return legacy ? hn::Or(nan, hn::BitCast(di, sum) == hn::BitCast(di, bits(sign_bit))) : nan;
 }
 
+using Vectors = std::array<F, lane_count / width>;
+constexpr uint32_t every_vector = (1U << lane_count / width) - 1;
+
 // The cut is 26 places below the product of the factors' leading bits. While the addend and the sum are both more than
 // half of that, neither has a bit so low, and the sticky bit makes the result that of a fused multiply-add. That is
-// most of a long sum. Gives a bit for each vector of `sums` that is not right; which those are is too random for
-// branches.
+// most of a long sum. Gives a bit for each of `sums` that is not right; which those are is too random for branches.
 template <bool legacy>
-HWY_INLINE uint32_t accumulate(const Lanes& a, const Lanes& b, const Lanes& c, Lanes& sums) {
+HWY_INLINE uint32_t accumulate(const Lanes& a, const Lanes& b, const Lanes& c, Vectors& sums) {
   const F exponent = hn::BitCast(df, bits(fp64::binary32.infinity()));
   uint32_t wrong = 0;
   HWY_UNROLL(8)
   for (int lane = 0; lane < lane_count; lane += width) {
     const F x = load<F>(a, lane), y = load<F>(b, lane), addend = load<F>(c, lane), sum = hn::MulAdd(x, y, addend);
     const I limit = hn::BitCast(di, hn::And(x, exponent) * hn::And(y, exponent)) - hn::Set(di, (1 << 23) - 1);
-    const auto small = limit > hn::Min(size_of(sum), addend_size(addend));
-    store(sum, sums, lane);
-    wrong |= uint32_t{!hn::AllFalse(di, hn::Or(small, special<legacy>(sum)))} << lane / width;
+    const auto failed = hn::Or(limit > hn::Min(size_of(sum), addend_size(addend)), special<legacy>(sum));
+    if (lane == 0 && hn::CountTrue(di, failed) > 1) return every_vector;  // Then few would be right.
+    sums[lane / width] = sum;
+    wrong |= uint32_t{!hn::AllFalse(di, failed)} << lane / width;
   }
   return wrong;
 }
 
 template <bool legacy>
-void muladd_with_cut_product(const MicroOp& op, Frame& frame) {
+[[gnu::flatten]] void muladd_with_cut_product(const MicroOp& op, Frame& frame) {
   const Lanes &a = frame[op.in[0]], &b = frame[op.in[1]], &c = frame[op.in[2]];
+  Lanes& out = frame[op.out[0]];
   const bool plain_mode = op.immediate == mode_bits({});
-  Lanes sums;
-  uint32_t left = HWY_NATIVE_FMA && plain_mode ? accumulate<legacy>(a, b, c, sums) : (1U << lane_count / width) - 1;
-  for (; left != 0; left &= left - 1) {
-    const int lane = std::countr_zero(left) * width;
+  const auto by_doubles = [&](int lane, Lanes& into) HWY_ATTR {
     const F sum = to_floats(muladd_cut(a, b, c, lane), muladd_cut(a, b, c, lane + width / 2));
-    store(sum, sums, lane);
     // An addend too small to show in a double must still break a tie.
     const auto lost = size_of(sum) - hn::Set(di, 48 << 23) > addend_size(load<F>(c, lane));
-    if (HWY_UNLIKELY(!plain_mode || !hn::AllFalse(di, hn::Or(lost, special<legacy>(sum)))))
-      muladd_by_definition(op, frame, sums, lane, fp64::muladd_cut_32, legacy);
+    if (HWY_LIKELY(plain_mode && hn::AllFalse(di, hn::Or(lost, special<legacy>(sum)))))
+      store(sum, into, lane);
+    else
+      muladd_by_definition(op, frame, into, lane, fp64::muladd_cut_32, legacy);
+  };
+  const auto put = [](const Vectors& vectors, Lanes& into) HWY_ATTR {
+    HWY_UNROLL(8)
+    for (int lane = 0; lane < lane_count; lane += width) store(vectors[lane / width], into, lane);
+  };
+
+  Vectors sums;
+  uint32_t wrong = HWY_NATIVE_FMA && plain_mode ? accumulate<legacy>(a, b, c, sums) : every_vector;
+  if (wrong == 0) return put(sums, out);
+  if (wrong == every_vector) {
+    for (int lane = 0; lane < lane_count; lane += width) by_doubles(lane, out);
+    return;
   }
-  Lanes& out = frame[op.out[0]];
-  HWY_UNROLL(8)
-  for (int lane = 0; lane < lane_count; lane += width) store(load<F>(sums, lane), out, lane);
+  Lanes mended;  // The output may be an input.
+  put(sums, mended);
+  for (; wrong != 0; wrong &= wrong - 1) by_doubles(std::countr_zero(wrong) * width, mended);
+  for (int lane = 0; lane < lane_count; lane += width) store(load<F>(mended, lane), out, lane);
 }
 
 void fused_muladd(const MicroOp& op, Frame& frame) {
