@@ -22,6 +22,8 @@ constexpr bool is_constant_file(uint16_t select, Generation generation) {
 
 // Registers, stored constants and parameters: the sources that an index can move.
 constexpr bool is_addressed(uint16_t select) { return select < sel::kcache_end || select > sel::ps; }
+// The LDS queues, the clock, the active mask and the hardware's ids.
+constexpr bool is_machine_state(uint16_t select) { return select >= sel::lds_queue_a && select < sel::one_double_low; }
 // A literal's channel picks a dword instead.
 constexpr bool has_channels(uint16_t select) { return is_addressed(select) || select == sel::pv; }
 

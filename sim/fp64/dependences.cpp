@@ -22,8 +22,6 @@ int sources_read(const AluInstruction& instruction, int slot) {
   return info(instruction.op).sources;
 }
 
-bool is_machine_state(uint16_t select) { return select >= isa::sel::lds_queue_a && select < isa::sel::one_double_low; }
-
 class Tracker {
  public:
   explicit Tracker(int ar_delay_passes) : ar_delay_passes_(ar_delay_passes) {}
@@ -74,7 +72,7 @@ class Tracker {
       if (source.sel == isa::sel::pv) need(reader, previous_[source.chan]);
       if (source.sel == isa::sel::ps) need(reader, previous_[isa::t_slot]);
       if (isa::is_gpr(source.sel)) read_register(reader, source);
-      operations_[reader].in_order |= is_machine_state(source.sel);
+      operations_[reader].in_order |= isa::is_machine_state(source.sel);
     }
     if (isa::uses_ar(instruction) || instruction.op == AluOp::SET_CF_IDX0 || instruction.op == AluOp::SET_CF_IDX1)
       need(reader, address_, 1 + ar_delay_passes_);

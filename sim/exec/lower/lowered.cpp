@@ -17,11 +17,9 @@ const isa::AluInstruction* find(const isa::Bundle& bundle, isa::AluOp op) {
 
 bool looks_outside(const std::optional<isa::AluInstruction>& slot) {
   if (!slot) return false;
-  const auto special = [](const isa::Source& source) {
-    return source.sel >= isa::sel::kcache_end && source.sel < isa::sel::one_double_low;
-  };
   return info(slot->op).has(isa::flag::lds) || slot->op == isa::AluOp::GROUP_BARRIER ||
-         slot->index_mode >= isa::IndexMode::shared || std::ranges::any_of(slot->src, special);
+         slot->index_mode >= isa::IndexMode::shared ||
+         std::ranges::any_of(slot->src, isa::is_machine_state, &isa::Source::sel);
 }
 
 void count_flops(const isa::Bundle& bundle, Segment& segment) {
