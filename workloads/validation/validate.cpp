@@ -75,12 +75,6 @@ class Runner {
   std::map<std::string, double> results_;  // Some experiments were published twice.
 };
 
-Record record(std::initializer_list<Record::Entry> entries) {
-  Record result;
-  for (const auto& [key, value] : entries) result.add(key, value);
-  return result;
-}
-
 double rounded(double percent) { return std::round(percent * 100) / 100; }
 
 std::string group_of(const std::string& category) {
@@ -105,7 +99,7 @@ Table means_of(const Table& results) {
         worst = std::max(worst, error);
       }
       if (count == 0) continue;
-      means.push_back(record({{"role", role},
+      means.push_back(Record({{"role", role},
                               {"group", group},
                               {"rows", count},
                               {"mean_error_percent", rounded(sum / static_cast<double>(count))},
@@ -136,11 +130,11 @@ Report validate(const Options& options) {
     const Row& row = chosen[i];
     if (row.role == "omitted") {
       report.omitted.push_back(
-          record({{"id", row.id}, {"what", row.what}, {"reason", row.reason}, {"source", row.source}}));
+          Record({{"id", row.id}, {"what", row.what}, {"reason", row.reason}, {"source", row.source}}));
       continue;
     }
     const double simulated = runner.simulate(row, static_cast<double>(i) / static_cast<double>(chosen.size()));
-    report.rows.push_back(record({{"id", row.id},
+    report.rows.push_back(Record({{"id", row.id},
                                   {"chip", row.chip},
                                   {"category", row.category},
                                   {"role", row.role},
