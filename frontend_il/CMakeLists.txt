@@ -1,1 +1,1 @@
-vliw5_library(frontend_il USES vliw5_compiler FOLDERS parse lower)
+vliw5_library(frontend_il USES vliw5_compiler FOLDERS parse lower write)

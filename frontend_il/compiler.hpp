@@ -18,6 +18,11 @@ using compiler::Statistics;
 
 struct Origin;
 
+// What the front end of another language makes of a kernel.
+struct Generated {
+  std::string name, il;
+};
+
 struct Options {
   std::string source_name = "<il>";
   Packing packing = Packing::full;

@@ -37,6 +37,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS translator/*.cpp)
 add_executable(vliw5-llvm ${sources})
 vliw5_batch(vliw5-llvm)
 target_include_directories(vliw5-llvm SYSTEM PRIVATE ${llvm}/include)
-target_link_libraries(vliw5-llvm PRIVATE vliw5_isa ${llvm}/lib/libLLVM.so)
+target_link_libraries(vliw5-llvm PRIVATE vliw5_frontend_il ${llvm}/lib/libLLVM.so)
 # Its time goes in LLVM, whose headers must be compiled as its library was: without sanitizers.
 target_compile_options(vliw5-llvm PRIVATE -O1 -fno-sanitize=all)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "frontend_il/ast.hpp"
+#include "frontend_il/write/writer.hpp"
 #include "frontend_llvm/header_folder.hpp"
 #include "frontend_llvm/options.hpp"
 #include "frontend_llvm/toolchain.hpp"
@@ -93,17 +94,6 @@ Toolchain required_tools(const isa::Target& target) {
   return tools;
 }
 
-// The translator marks each run of instructions with a comment.
-std::vector<uint32_t> source_line_of_each(std::string_view il) {
-  constexpr std::string_view mark = "; line ";
-  std::vector<uint32_t> lines = {0};
-  for (const std::string_view line : split(il, "\n")) {
-    const std::string_view code = trim(line);
-    lines.push_back(code.starts_with(mark) ? std::stoul(std::string(code.substr(mark.size()))) : lines.back());
-  }
-  return lines;
-}
-
 }  // namespace
 
 void require_global_memory(const isa::Target& target) {
@@ -136,7 +126,7 @@ Translation link_parts(const std::vector<std::string>& parts, const isa::Target&
 }
 
 isa::Program compile(const IlKernel& kernel, const Input& input, const isa::Target& target, il::Options options) {
-  const il::Origin origin{fmt::format("in kernel '{}': ", kernel.name), source_line_of_each(kernel.il)};
+  const il::Origin origin{fmt::format("in kernel '{}': ", kernel.name), il::source_line_of_each(kernel.il)};
   options.source_name = source_name(input);
   options.origin = &origin;
   return il::compile(kernel.il, target, options);

@@ -22,9 +22,7 @@ struct Input {
   std::vector<Header> headers;
 };
 
-struct IlKernel {
-  std::string name, il;
-};
+using IlKernel = il::Generated;
 
 struct Translation {
   std::vector<IlKernel> kernels;  // In the order of the source.

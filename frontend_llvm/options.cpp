@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/token_functions.hpp>
 
 #include "support/errors.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::opencl_c {
@@ -28,23 +28,10 @@ const std::vector<std::string> switches = {"-cl-denorms-are-zero",
                                            "-w",
                                            "-Werror"};
 
-std::vector<std::string> words_of(const std::string& text) {
-  boost::escaped_list_separator<char> next_word("\\", " \t\r\n", "\"");
-  std::vector<std::string> words;
-  try {
-    std::string word;
-    for (auto at = text.begin(); next_word(at, text.end(), word);)
-      if (!word.empty()) words.push_back(word);
-  } catch (const boost::escaped_list_error& error) {
-    throw InputError(fmt::format("in the build options: {}", error.what()));
-  }
-  return words;
-}
-
 }  // namespace
 
 std::vector<std::string> compiler_options(const std::string& text) {
-  const std::vector<std::string> words = words_of(text);
+  const std::vector<std::string> words = option_words(text);
   std::vector<std::string> options;
   for (size_t i = 0; i < words.size(); ++i) {
     std::string option = words[i];
@@ -69,7 +56,7 @@ bool asks_for_library(const std::string& text) {
   static const std::vector<std::string> known = {
       "-create-library",      "-enable-link-options",          "-cl-denorms-are-zero", "-cl-no-signed-zeros",
       "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-fast-relaxed-math"};
-  const std::vector<std::string> words = words_of(text);
+  const std::vector<std::string> words = option_words(text);
   const auto has = [](const auto& all, const std::string& word) { return std::ranges::count(all, word) > 0; };
   for (const std::string& word : words)
     if (!has(known, word))

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend_llvm/process.hpp"
 #include "isa/target.hpp"
+#include "support/process.hpp"
 
 namespace vliw5::opencl_c {
 

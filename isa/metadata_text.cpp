@@ -25,10 +25,12 @@ constexpr std::string_view caching[] = {"uncached", "cached"};
 constexpr std::string_view texture_kinds[] = {"1darray", "2darray", "3d"};
 constexpr std::string_view argument_kinds[] = {"value",      "global",      "constant", "local",
                                                "read_image", "write_image", "sampler"};
+constexpr std::string_view variable_kinds[] = {"buffer", "texture", "constants", "member", "varying",
+                                               "size",   "counter", "sampler",   "output"};
 constexpr std::string_view printings[] = {"none", "shared", "by_thread"};
 constexpr int fetch_buffers = 256, last_rat = 15;
 constexpr size_t constant_buffer_dwords = size_t{constants_per_buffer} * channels, dwords_a_line = 8;
-constexpr size_t max_arguments = 1024, max_notes = 4096;
+constexpr size_t max_arguments = 1024, max_variables = 16384, max_notes = 4096;
 constexpr int64_t largest = std::numeric_limits<int32_t>::max(), any_dword = std::numeric_limits<uint32_t>::max();
 
 // Percent-encodes what would end a value, start a comment or not survive a text editor.
@@ -166,6 +168,17 @@ void read_argument(Items& in, Metadata& m) {
   if (in.more()) argument.qualifiers = in.text();
 }
 
+void read_variable(Items& in, Metadata& m) {
+  if (m.variables.size() == max_variables) throw InputError(fmt::format("a shader has at most {}", max_variables));
+  Variable& variable = m.variables.emplace_back(in.text());
+  variable.kind = in.choice<Variable::Kind>(variable_kinds);
+  variable.port = in.text();
+  variable.type = in.text();
+  if (variable.kind == Variable::Kind::texture) variable.image_type = in.choice<ImageType>(image_type_names);
+  variable.offset_bytes = in.number<uint32_t>(0, largest);
+  while (in.more()) variable.axes.push_back({in.number<uint32_t>(0, largest), in.number<uint32_t>(1, largest)});
+}
+
 void read_sampler(Items& in, Metadata& m) {
   Sampler& sampler = m.samplers[in.number(0, sampler_slots - 1)];
   sampler = {in.choice<bool>(filter_names), in.choice<Addressing>(addressing_names)};
@@ -211,6 +224,7 @@ constexpr Key keys[] = {
     {"vliw5:LaunchBuffer", [](Items& in, Metadata& m) { m.launch_buffer = in.number(0, constant_buffers - 1); }},
     {"vliw5:Convention", [](Items& in, Metadata& m) { m.convention = in.choice<Convention>(conventions); }},
     {"vliw5:Argument", read_argument},
+    {"vliw5:Variable", read_variable},
     {"vliw5:Sampler", read_sampler},
     {"vliw5:Printing", [](Items& in, Metadata& m) { m.printing = in.choice<Printing>(printings); }},
     {"vliw5:Attributes", [](Items& in, Metadata& m) { m.attributes = in.text(); }},
@@ -276,11 +290,21 @@ std::string format_argument(const Argument& a) {
   return text + '\n';
 }
 
+std::string format_variable(const Variable& v) {
+  std::string text = fmt::format("vliw5:Variable = {}, {}, {}, {}", escaped(v.name, ","), word(variable_kinds, v.kind),
+                                 escaped(v.port, ","), escaped(v.type, ","));
+  if (v.kind == Variable::Kind::texture) text += fmt::format(", {}", word(image_type_names, v.image_type));
+  text += fmt::format(", {}", v.offset_bytes);
+  for (const auto& [count, stride_bytes] : v.axes) text += fmt::format(", {}, {}", count, stride_bytes);
+  return text + '\n';
+}
+
 std::string format_bindings(const Metadata& m) {
   std::string text;
   if (m.convention != Convention::none) text += fmt::format("vliw5:Convention = {}\n", word(conventions, m.convention));
   if (m.launch_buffer) text += fmt::format("vliw5:LaunchBuffer = {}\n", *m.launch_buffer);
   for (const Argument& argument : m.arguments) text += format_argument(argument);
+  for (const Variable& variable : m.variables) text += format_variable(variable);
   for (const auto& [number, sampler] : m.samplers)
     text += fmt::format("vliw5:Sampler = {}, {}, {}\n", number, word(filter_names, sampler.linear),
                         word(addressing_names, sampler.addressing));

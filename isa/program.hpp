@@ -66,6 +66,23 @@ struct Argument {
   bool operator==(const Argument&) const = default;
 };
 
+// A name in a shader's source, and where a launch puts what is given under it.
+struct Variable {
+  enum class Kind : uint8_t { buffer, texture, constants, member, varying, size, counter, sampler, output };
+  struct Axis {
+    uint32_t count = 0, stride_bytes = 0;  // With a count of 0, the launch's array gives the length.
+    bool operator==(const Axis&) const = default;
+  };
+  std::string name;
+  Kind kind = Kind::buffer;
+  std::string port;  // The launch's own name, such as "uav0" or "cb1". Empty if the code does not use the variable.
+  std::string type;  // Of its numbers, such as "float32". Empty if they differ.
+  uint32_t offset_bytes = 0;
+  std::vector<Axis> axes;  // Where its numbers lie from there, outermost first.
+  ImageType image_type{};
+  bool operator==(const Variable&) const = default;
+};
+
 // How the buffer of printf is parted (isa/launch_constants.hpp).
 enum class Printing : uint8_t { none, shared, by_thread };
 
@@ -98,6 +115,7 @@ struct Metadata {
   std::optional<int> launch_buffer;
   Convention convention = Convention::none;
   std::vector<Argument> arguments;
+  std::vector<Variable> variables;
   std::vector<uint32_t> tables;                // __constant variables, in global memory.
   uint32_t thread_memory_bytes = 0;            // Private arrays that lie in global memory.
   std::optional<uint32_t> group_memory_bytes;  // If __local memory lies there, the kernel's own arrays.

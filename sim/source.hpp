@@ -10,7 +10,7 @@
 
 namespace vliw5 {
 
-enum class Language : uint8_t { detect, il, listing, binary, opencl };
+enum class Language : uint8_t { detect, il, listing, binary, opencl, shader };
 
 // A kernel as the user has it, before any chip is chosen.
 struct Source {
@@ -19,7 +19,7 @@ struct Source {
   Language language = Language::detect;
   std::string kernel;  // Which one, of a file that holds several.
   il::Packing packing = il::Packing::full;
-  std::string build_options;  // For OpenCL C, as clBuildProgram takes them.
+  std::string build_options;  // Such as -D and -I.
   // If set, translate() calls it with the compiler's warnings.
   void (*on_warnings)(const std::vector<std::string>&) = nullptr;
   std::string original;  // Of a binary: the text that its line numbers refer to, if that is known.

@@ -10,10 +10,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "frontend_llvm/process.hpp"
 #include "support/embedded.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
+#include "support/process.hpp"
 
 namespace vliw5 {
 std::span<const EmbeddedFile> plugin_headers();
@@ -100,7 +100,7 @@ void write_with_folders(const fs::path& file, std::string_view bytes) {
 
 // From a copy of the files, so that what is compiled is what was hashed.
 void compile(const PluginSource& source, const std::string& compiler_name, const fs::path& library) {
-  const std::string compiler = opencl_c::find_program(compiler_name);
+  const std::string compiler = find_program(compiler_name);
   if (compiler.empty())
     throw InputError(
         fmt::format("there is no compiler '{}'; install g++, or set VLIW5_CXX to one for C++20", compiler_name));
@@ -113,7 +113,7 @@ void compile(const PluginSource& source, const std::string& compiler_name, const
   std::vector<std::string> command = {compiler, "-I" + headers, "-fmacro-prefix-map=" + copies + "=", "-o", output};
   command.insert(command.end(), compiler_flags.begin(), compiler_flags.end());
   command.insert(command.end(), {"-xc++", copies + source.path, "-xnone", own_library});
-  opencl_c::Finished finished = opencl_c::run_program(command, "", compile_limit);
+  Finished finished = run_program(command, "", compile_limit);
   if (!fs::exists(output) || finished.failure.starts_with("killed")) {
     for (const std::string& folder : {copies, headers}) boost::erase_all(finished.messages, folder);
     throw InputError(fmt::format("it does not compile ({}):\n{}", finished.failure, finished.messages));

@@ -40,7 +40,7 @@ std::string Programs::strings_of(const std::string& ending, const std::vector<st
   std::vector<std::string> command = {clang, "-E", "-P", "-x", "c", "-"};
   command.insert(command.end(), defines.begin(), defines.end());
   std::string log;
-  const std::string code = opencl_c::output_of(opencl_c::run_program(command, text, std::chrono::seconds(30)), log);
+  const std::string code = opencl_c::output_of(run_program(command, text, std::chrono::seconds(30)), log);
 
   const std::vector<std::string_view> parts = split(code, "\"");
   std::string joined;

@@ -1,7 +1,6 @@
 #include "frontend_llvm/translator/emit/kernel.hpp"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -10,7 +9,6 @@
 #include "frontend_llvm/translator/emit/resources.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 #include "isa/launch_constants.hpp"
-#include "isa/metadata_text.hpp"
 
 namespace vliw5::translator {
 namespace {
@@ -46,15 +44,6 @@ void declare_launch(Context& context) {
       fmt::format("dcl_cb cb1[{}]", llvm::divideCeil(last.offset_bytes + last.size_bytes, isa::register_bytes)));
 }
 
-// What IL has no declaration for goes in comments, with the keys of a listing's footer.
-std::string metadata_comments(const isa::Metadata& metadata) {
-  const std::string footer = isa::format_metadata(metadata);
-  std::string comments;
-  for (const llvm::StringRef line : llvm::split(footer, '\n'))
-    if (line.starts_with("vliw5:") && !line.contains("ShaderType")) comments += fmt::format(";{}\n", line.str());
-  return comments;
-}
-
 }  // namespace
 
 std::string emit_kernel(Signature& kernel, const Chip& chip) {
@@ -78,9 +67,7 @@ std::string emit_kernel(Signature& kernel, const Chip& chip) {
     if (memory == spaces.end()) refuse_unhandled(instruction);
     context.define(instruction, emit_access(context, *memory->second, instruction));
   });
-  context.out.line("end");
-  return fmt::format("il_{}s_2_0\n{}{}", chip.has("compute") ? 'c' : 'p', metadata_comments(context.metadata),
-                     context.out.text());
+  return context.out.program(chip.has("compute"), context.metadata);
 }
 
 }  // namespace vliw5::translator

@@ -5,12 +5,15 @@
 #include <string_view>
 #include <vector>
 
-namespace vliw5::opencl_c {
+namespace vliw5 {
 
 struct Finished {
   std::string output, messages;  // Standard output and standard error.
   std::string failure;           // Such as "exit status 1"; empty if the program succeeded.
 };
+
+// Parts build options at white space. A word may be quoted. Throws InputError.
+std::vector<std::string> option_words(const std::string& text);
 
 // The path of a program, looked up on the PATH unless its name has a slash. Empty if there is none.
 std::string find_program(const std::string& name);
@@ -19,4 +22,4 @@ std::string find_program(const std::string& name);
 // that a busy host does not change the outcome.
 Finished run_program(const std::vector<std::string>& command, std::string_view input, std::chrono::seconds limit);
 
-}  // namespace vliw5::opencl_c
+}  // namespace vliw5

@@ -1,14 +1,17 @@
-#include "frontend_llvm/translator/emit/writer.hpp"
+#include "frontend_il/write/writer.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-namespace vliw5::translator {
+#include "isa/metadata_text.hpp"
+#include "support/text.hpp"
+
+namespace vliw5::il {
 namespace {
 
 constexpr size_t channels = 4;
-constexpr std::string_view letters = "xyzw";
+constexpr std::string_view letters = "xyzw", line_mark = "; line ";
 
 bool in_one_register(const Words& words) {
   return std::ranges::all_of(words, [&](const Word& word) { return word.name == words[0].name; });
@@ -132,7 +135,7 @@ void Writer::declare(const std::string& declaration) {
 
 size_t Writer::line(std::string_view text) {
   const std::string indent(2 * static_cast<size_t>(depth_), ' ');
-  if (source_line_ != marked_line_) lines_.push_back(fmt::format("{}; line {}", indent, source_line_));
+  if (source_line_ != marked_line_) lines_.push_back(fmt::format("{}{}{}", indent, line_mark, source_line_));
   marked_line_ = source_line_;
   lines_.push_back(indent + std::string(text));
   return lines_.size() - 1;
@@ -153,8 +156,11 @@ void Writer::close(std::string_view text) {
   line(text);
 }
 
-std::string Writer::text() const {
-  std::string text;
+std::string Writer::program(bool compute, const isa::Metadata& metadata) const {
+  std::string text = compute ? "il_cs_2_0\n" : "il_ps_2_0\n";
+  const std::string footer = isa::format_metadata(metadata);
+  for (const std::string_view key : split(footer, "\n"))
+    if (key.starts_with("vliw5:") && !key.starts_with("vliw5:InferredShaderType")) text += fmt::format(";{}\n", key);
   for (const std::string& declaration : declarations_) text += declaration + '\n';
   std::vector<std::string> literals(literals_.size());
   for (const auto& [bits, number] : literals_)
@@ -167,7 +173,17 @@ std::string Writer::text() const {
     open_else = code.ends_with("else") ? text.size() : 0;
     text += code + '\n';
   }
-  return text;
+  return text + "end\n";
 }
 
-}  // namespace vliw5::translator
+std::vector<uint32_t> source_line_of_each(std::string_view program) {
+  std::vector<uint32_t> lines = {0};
+  for (const std::string_view line : split(program, "\n")) {
+    const std::string_view code = trim(line);
+    lines.push_back(code.starts_with(line_mark) ? std::stoul(std::string(code.substr(line_mark.size())))
+                                                : lines.back());
+  }
+  return lines;
+}
+
+}  // namespace vliw5::il

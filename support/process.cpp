@@ -1,4 +1,4 @@
-#include "frontend_llvm/process.hpp"
+#include "support/process.hpp"
 
 #include <fmt/core.h>
 #include <spawn.h>
@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/token_functions.hpp>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -16,7 +17,7 @@
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
-namespace vliw5::opencl_c {
+namespace vliw5 {
 namespace {
 
 constexpr size_t max_message_bytes = 1 << 20;
@@ -75,6 +76,19 @@ pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& s
 
 }  // namespace
 
+std::vector<std::string> option_words(const std::string& text) {
+  boost::escaped_list_separator<char> next_word("\\", " \t\r\n", "\"");
+  std::vector<std::string> words;
+  try {
+    std::string word;
+    for (auto at = text.begin(); next_word(at, text.end(), word);)
+      if (!word.empty()) words.push_back(word);
+  } catch (const boost::escaped_list_error& error) {
+    throw InputError(fmt::format("in the build options: {}", error.what()));
+  }
+  return words;
+}
+
 std::string find_program(const std::string& name) {
   const auto runs = [](const std::string& path) { return access(path.c_str(), X_OK) == 0; };
   if (name.find('/') != std::string::npos) return runs(name) ? name : "";
@@ -104,4 +118,4 @@ Finished run_program(const std::vector<std::string>& command, std::string_view i
   return finished;
 }
 
-}  // namespace vliw5::opencl_c
+}  // namespace vliw5

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
-namespace vliw5::translator {
+#include "isa/program.hpp"
+
+namespace vliw5::il {
 
 // 32 bits of a thread: a literal, or a channel of one of IL's registers.
 struct Word {
@@ -55,7 +57,8 @@ class Writer {
   // Marks the instructions from here on as those of this line of the source.
   void set_source_line(unsigned line) { source_line_ = line; }
 
-  std::string text() const;
+  // The whole kernel. What IL has no declaration for goes in comments, with the keys of a listing's footer.
+  std::string program(bool compute, const isa::Metadata& metadata) const;
 
  private:
   void assign(std::string_view op, const Words& to, const std::vector<Words>& sources, std::string_view modifier);
@@ -68,4 +71,7 @@ class Writer {
   unsigned source_line_ = 0, marked_line_ = 0;
 };
 
-}  // namespace vliw5::translator
+// For each line of a Writer's program, from 1, the line of the source that it is marked with.
+std::vector<uint32_t> source_line_of_each(std::string_view program);
+
+}  // namespace vliw5::il
