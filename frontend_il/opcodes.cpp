@@ -14,9 +14,11 @@ std::vector<Spelling> rows() {
     if (name.ends_with('_')) name.remove_suffix(1);
     table.push_back({std::string(name), op, signature, options, needs});
   };
-#define IL_OP(name, signature, options, needs) add(#name, Opcode::name, signature, options, Needs::needs);
+#define IL_GROUP(...)
+#define IL_OP(name, signature, options, needs, meaning) add(#name, Opcode::name, signature, options, Needs::needs);
 #include "frontend_il/opcodes.inc"
 #undef IL_OP
+#undef IL_GROUP
   return table;
 }
 

@@ -8,9 +8,11 @@
 namespace vliw5::il {
 
 enum class Opcode : uint8_t {
-#define IL_OP(name, signature, options, needs) name,
+#define IL_GROUP(...)
+#define IL_OP(name, ...) name,
 #include "frontend_il/opcodes.inc"
 #undef IL_OP
+#undef IL_GROUP
 };
 
 // The suffixes that an instruction may carry, beside _sat, _x2 and their like.

@@ -258,6 +258,14 @@ const Spelling* peek_spelling(const Scanner& in) {
   }
 }
 
+std::vector<std::string> options_of(const Spelling& spelling) {
+  std::vector<std::string> names;
+  for (const OptionName& known : option_names)
+    if (spelling.options & known.option)
+      names.push_back(std::string(known.name) + (known.parse_argument ? "(...)" : ""));
+  return names;
+}
+
 Instruction parse_instruction(Scanner& in) {
   Instruction instruction;
   instruction.place = in.place();
