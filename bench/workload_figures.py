@@ -1,4 +1,4 @@
-"""Prints the simulated figures of docs/workloads.md as Markdown: workload_figures.py [SECTION...]."""
+"""Prints the simulated figures of docs/studies/workloads.md as Markdown: workload_figures.py [SECTION...]."""
 
 import sys
 from collections.abc import Iterable

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the plots of docs/double-precision.md. Needs the vliw5 package, installed or on PYTHONPATH."""
+"""Draws the plots of docs/studies/double-precision.md. Needs the vliw5 package, installed or on PYTHONPATH."""
 
 from pathlib import Path
 

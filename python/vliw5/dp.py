@@ -1,4 +1,4 @@
-"""The double-precision experiments of docs/double-precision.md.
+"""The double-precision experiments of docs/studies/double-precision.md.
 
 Each returns its main table. The table's `attrs` hold the rest of the command's JSON, and its report under "text".
 `chip` and `set` are as for `Device`.

@@ -101,7 +101,7 @@ def test_the_estimate_weighs_loops():
 
 
 def test_the_tutorial_reaches_the_bound(cli):
-    page = (cli.root / "docs" / "packing.md").read_text()
+    page = (cli.root / "docs/kernels.md").read_text().split("## Packing a kernel by hand")[1]
     unpacked, refused, packed = re.findall(r"^```asm\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     gpu, source = vliw5.Device(), cli.root / "examples" / "products.il"
     baseline = gpu.assemble(unpacked)

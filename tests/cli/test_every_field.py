@@ -1,5 +1,5 @@
 """Each field that the decoders read, and each modifier that the IL parser takes, acts, is refused, or is listed in
-docs/fields.md. A case is a program with a choice, written <<one|other>>. test_manuals.py checks the values."""
+docs/conformance.md. A case is a program with a choice, written <<one|other>>. test_manuals.py checks the values."""
 
 import re
 import subprocess
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from conftest import ROOT, Program
 
-TABLE = (ROOT / "docs" / "fields.md").read_text().split("## Refused")[0]
+TABLE = (ROOT / "docs/conformance.md").read_text().split("## Fields without effect")[1].split("### Refused")[0]
 WITHOUT_EFFECT = {name for cell in re.findall(r"^\| (`.*?) \|", TABLE, re.M) for name in re.findall("`(.*?)`", cell)}
 
 

@@ -1,4 +1,4 @@
-"""Past each limit of docs/limits.md comes a refusal that says where and why, within 1 GB of memory."""
+"""Past each limit of docs/running.md comes a refusal that says where and why, within 1 GB of memory."""
 
 import functools
 import os

@@ -115,10 +115,6 @@ def test_catalogues_and_help(cli):
     assert "--max-cycles N" in cli("run --help").stdout
 
 
-def test_the_page_of_keys_is_current(cli):
-    assert (cli.root / "docs" / "results.md").read_text().endswith(cli("counters --markdown").stdout)
-
-
 @pytest.mark.parametrize("chip", ["hd5870", "hd6970", "hd5870 --set simd.slots=2", "hd4870 --set fp64.issue=looped1"])
 def test_the_shares_of_filled_slots_add_up_to_the_packing(cli, chip):
     result = cli.json(f"run nbody-dp --size 64 --chip {chip}")

@@ -15,7 +15,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
-PAGES = {path.name: BLOCK.findall(path.read_text()) for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+FILES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = {str(path.relative_to(ROOT)): BLOCK.findall(path.read_text()) for path in FILES}
 
 
 @pytest.mark.parametrize("page", [name for name, blocks in PAGES.items() if {"sh", "python"} & {b[0] for b in blocks}])
@@ -33,3 +34,24 @@ def test_a_page_runs(cli, page):
             subprocess.run(["bash", "-eo", "pipefail", "-c", text], env=os.environ | {"PATH": path}, check=True)
         elif language == "python":
             exec(text, variables)
+
+
+def test_the_reference_is_current(cli):
+    script = [sys.executable, ROOT / "scripts/update_reference.py", "--check", "--program", cli.path]
+    subprocess.run(script, check=True)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
+def test_links_lead_to_a_page_and_a_heading(page):
+    page = ROOT / page
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []

@@ -1,4 +1,4 @@
-"""Runs piglit's OpenCL tests through the driver, one at a time, and prints the totals of docs/opencl-suites.md."""
+"""Runs piglit's OpenCL tests through the driver, one at a time, and prints the totals of docs/conformance.md."""
 
 import argparse
 import collections

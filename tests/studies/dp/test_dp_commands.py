@@ -38,7 +38,7 @@ def test_twins_get_no_files(cli):
 
 
 def test_the_rule_of_the_docs_runs_a_users_kernel(cli, kernels):
-    Path("own.toml").write_text(blocks(cli, "issue-rules.md", "toml"))
+    Path("own.toml").write_text(blocks(cli, "model.md", "toml"))
     Path("two.isa").write_text("0 " + Path("add.isa").read_text() + "1 " + Path("add.isa").read_text())
     rates = cli.json("dp rates two.isa --chip own.toml --in R0.xy=1 --in R1.xy=2")["rates"]
     passes = {row["rule"]: row["alu"]["passes"] for row in rates}
@@ -63,7 +63,7 @@ def test_the_fits_of_the_docs(cli):
     output = cli("dp fit cypress.csv --hypothesis fp64.extra_stages=1 --set simd.count=1").stdout
     assert "Remaining: fused4, looped-lanes, t-unit, dedicated\n" in output
     Path("both.csv").write_text(
-        re.search(r"```\n(chip.*?)```", (cli.root / "docs/dp-commands.md").read_text(), re.DOTALL)[1]
+        re.search(r"```\n(chip.*?)```", (cli.root / "docs/studies/double-precision.md").read_text(), re.DOTALL)[1]
     )
     assert dp.fit("both.csv").attrs["excluded"] == ["paired2", "looped1"]
 
