@@ -37,6 +37,9 @@ config::Config chosen_chip(const Arguments& arguments, const std::string& chip) 
   return config::with_settings(plugins::with_plugins(config::load_chip(chip), loaded), arguments.all("set"));
 }
 
+Option threads_option() { return {"threads", "N", "Host threads for one run; by default, or with 0, every core"}; }
+Option sample_option() { return {"sample", "", "Estimates the timing from a part of the work, with an interval"}; }
+
 Option json_option() { return {"json", "", "Prints one JSON object"}; }
 
 void print_table(const Arguments& arguments, const std::string& name, const Table& table) {

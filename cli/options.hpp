@@ -20,6 +20,9 @@ config::Config chosen_chip(const Arguments& arguments);
 // For a command that names the chip in another way.
 config::Config chosen_chip(const Arguments& arguments, const std::string& chip);
 
+Option threads_option();
+Option sample_option();
+
 Option json_option();
 // As aligned columns, or with --json as a list under `name`.
 void print_table(const Arguments& arguments, const std::string& name, const Table& table);

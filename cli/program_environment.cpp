@@ -44,6 +44,8 @@ void pass_settings(const drivers::Settings& settings) {
   if (!settings.statistics_path.empty()) set_variable("VLIW5_STATS", fs::absolute(settings.statistics_path));
   set_variable("VLIW5_DEVICES", std::to_string(settings.devices));
   set_variable("VLIW5_FUNCTIONAL", settings.options.functional ? "1" : "0");
+  set_variable("VLIW5_SAMPLE", settings.options.sample ? "1" : "0");
+  set_variable("VLIW5_THREADS", std::to_string(settings.options.threads.value_or(0)));
   set_variable("VLIW5_MAX_CYCLES", std::to_string(settings.options.max_cycles.value_or(0)));
   set_variable("VLIW5_BUILD_OPTIONS", settings.build_options);
   set_variable("VLIW5_EXEC_FOLDER", settings.exec_folder);

@@ -8,6 +8,7 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
 #include "sim/bind/parse.hpp"
+#include "sim/threads.hpp"
 #include "support/numbers.hpp"
 #include "workloads/workload.hpp"
 
@@ -72,6 +73,8 @@ Options target_options() {
          Options{{"out", "NAME=FILE.npy[:DTYPE]", "Saves an array after the run", true},
                  pack_option(),
                  {"functional", "", "Results without timing"},
+                 sample_option(),
+                 threads_option(),
                  {"max-cycles", "N", "Stops there; by default only in a loop that is proved endless"},
                  {"check", "", "Reports reads of what was never written, and LDS races"}};
 }
@@ -91,7 +94,9 @@ ExitStatus exit_status(const Result& result) {
 RunOptions Target::run_options() const {
   return {.functional = arguments_.has("functional"),
           .check = arguments_.has("check"),
-          .max_cycles = arguments_.parsed("max-cycles", count_from(1))};
+          .max_cycles = arguments_.parsed("max-cycles", count_from(1)),
+          .threads = arguments_.parsed("threads", parse_threads),
+          .sample = arguments_.has("sample")};
 }
 
 Result Target::run(Device& device, RunOptions options) const {

@@ -8,11 +8,17 @@
 #include "sim/bind/geometry.hpp"
 #include "sim/bind/parse.hpp"
 #include "sim/exec/stall_notice.hpp"
+#include "sim/threads.hpp"
 #include "sim/timing/occupancy.hpp"
 #include "support/hash.hpp"
 
 namespace vliw5 {
 namespace {
+
+int chosen_threads(const RunOptions& options) {
+  if (!options.threads) return default_threads();
+  return in_context("threads", [&] { return parse_threads(std::to_string(*options.threads)); });
+}
 
 // A device gives its notice only once, however many slow launches follow.
 exec::RunControl run_control(const RunOptions& options, const exec::Executor& executor, bool& notice_given) {
@@ -114,6 +120,7 @@ BoundLaunch::BoundLaunch(ChipState& chip, const Kernel& kernel, const Launch& la
   if (probes_) probes_->watch(executor_);
   if (options_.before_launch) options_.before_launch(kernel, executor_);
   control_ = run_control(options_, executor_, chip.notice_given);
+  control_.threads = chosen_threads(options_);
   chip.warm.before_launch(binder_.bindings(), chip.addresses.take_new_ranges());
   start_ = std::chrono::steady_clock::now();
 }

@@ -88,6 +88,10 @@ struct RunOptions {
   bool hash_inputs = true;  // For the result's provenance. It takes time in proportion to the arrays.
   // Gets what the kernel's calls of printf wrote, when the launch has ended or failed.
   std::function<void(std::string_view)> print;
+  std::optional<int> threads;  // Of the host; 0 is one for every core. Unset: VLIW5_THREADS, or else 0.
+  bool sample = false;         // Estimates the timing from a part of the work.
+  // Nothing will read what the launch writes. If it is sampled, it may then leave work out, and give no outputs.
+  bool outputs_unread = false;
 };
 
 // The names are those of docs/launching.md: "i0", "o0", "cb0", "g", "uav0", "R0.xy", "arg2" and so on.

@@ -14,6 +14,7 @@
 #include "drivers/common/collector.hpp"
 #include "frontend_llvm/options.hpp"
 #include "sim/report/figures.hpp"
+#include "sim/threads.hpp"
 #include "support/numbers.hpp"
 
 namespace vliw5::cli {
@@ -24,6 +25,8 @@ Options exec_options() {
           {"set", "KEY=VALUE", "Changes a parameter; `vliw5 chips NAME` shows them all", true},
           plugin_option(),
           {"functional", "", "Results without timing"},
+          sample_option(),
+          threads_option(),
           {"devices", "N", "Gives the program N GPUs, each with its own clock"},
           {"clock", "simulated|host", "What the program's own timers read; default simulated"},
           {"max-cycles", "N", "Stops a launch there; by default only in a loop that is proved endless"},
@@ -45,6 +48,8 @@ drivers::Settings chosen_settings(const Arguments& arguments) {
   if (arguments.parsed("build-options", opencl_c::compiler_options))
     settings.build_options += ' ' + *arguments.value("build-options");
   settings.options.functional |= arguments.has("functional");
+  settings.options.sample |= arguments.has("sample");
+  if (const auto threads = arguments.parsed("threads", parse_threads)) settings.options.threads = threads;
   settings.exec_shows_progress = StatusLine::possible();
   settings.exec_wants_profiles = arguments.has("report");
   if (settings.options.functional && arguments.has("report"))

@@ -86,7 +86,9 @@ ExitStatus run(const Arguments& arguments) {
     const Result result = target.run(device, options);
     arrays.save(result);
     const Rerun again = [&](Device& other) {
-      return target.run(other, {.max_cycles = target.run_options().max_cycles});
+      RunOptions unchecked = target.run_options();
+      unchecked.check = false;
+      return target.run(other, unchecked);
     };
     Appendix appendix;
     views.finish(result, arguments.has("what-if") ? add_what_if(appendix, again, result) : Table());

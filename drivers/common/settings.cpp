@@ -8,6 +8,7 @@
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
 #include "sim/plugins/loader.hpp"
+#include "sim/threads.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -56,6 +57,8 @@ void choose_chip(Settings& settings, const ChipChoice& choice) {
 RunOptions options_from_environment() {
   RunOptions options;
   options.functional = count_from_environment("VLIW5_FUNCTIONAL", "0", 0, 1) == 1;
+  options.sample = count_from_environment("VLIW5_SAMPLE", "0", 0, 1) == 1;
+  options.threads = default_threads();
   if (const uint64_t limit = count_from_environment("VLIW5_MAX_CYCLES", "0", 0, std::numeric_limits<int64_t>::max()))
     options.max_cycles = limit;
   options.print = [](std::string_view text) {

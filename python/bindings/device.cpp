@@ -8,6 +8,7 @@
 #include "sim/report/cost.hpp"
 #include "sim/report/keys.hpp"
 #include "sim/report/version.hpp"
+#include "sim/threads.hpp"
 #include "workloads/workload.hpp"
 
 namespace vliw5::python {
@@ -87,14 +88,18 @@ void bind_results(py::module_& module) {
       .def("kernels", [](const Result& result) { return result.kernels; })
       .def("mismatch", [](const Result& result) { return result.workload ? result.workload->mismatch : ""; });
   py::class_<RunOptions>(module, "RunOptions")
-      .def(py::init([](bool functional, bool check, std::optional<uint64_t> max_cycles, py::handle progress) {
+      .def(py::init([](bool functional, bool check, std::optional<uint64_t> max_cycles, py::handle progress,
+                       std::optional<int> threads, bool sample) {
              return RunOptions{.functional = functional,
                                .check = check,
                                .max_cycles = max_cycles,
                                .progress = interruptible(progress),
-                               .print = print_to_python};
+                               .print = print_to_python,
+                               .threads = threads,
+                               .sample = sample};
            }),
-           py::keep_alive<1, 5>());
+           py::keep_alive<1, 5>())
+      .def_readwrite("outputs_unread", &RunOptions::outputs_unread);
 }
 
 void bind_device(py::module_& module) {
@@ -136,6 +141,7 @@ void bind_simulator(py::module_& module) {
   bind_device(module);
   module.attr("version") = report::product_version();
   module.attr("commit") = report::product_commit();
+  module.attr("most_threads") = most_threads;
   module.attr("default_chip") = config::default_chip;
   module.def("chips", [] { return to_list(report::chip_table()); });
   module.def("area", [](const Device& device) { return to_dict(report::area_record(device.config())); });

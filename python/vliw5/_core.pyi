@@ -6,6 +6,7 @@ _Flat = dict[str, Any]
 version: str
 commit: str
 default_chip: str
+most_threads: int
 
 class Array:
     def __init__(self, buffer: object, dtype: str, /) -> None: ...
@@ -94,8 +95,16 @@ class Result:
     def mismatch(self) -> str: ...
 
 class RunOptions:
+    outputs_unread: bool
     def __init__(
-        self, functional: bool, check: bool, max_cycles: int | None, progress: Callable[[float], object] | None, /
+        self,
+        functional: bool,
+        check: bool,
+        max_cycles: int | None,
+        progress: Callable[[float], object] | None,
+        threads: int | None,
+        sample: bool,
+        /,
     ) -> None: ...
 
 class Device:

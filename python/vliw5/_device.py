@@ -131,6 +131,8 @@ class Device:
         args: Sequence[Any] | None = None,
         pack: str | None = None,
         functional: bool = False,
+        sample: bool = False,
+        threads: int | None = None,
         check: bool = False,
         max_cycles: int | None = None,
         progress: Callable[[float], object] | None = None,
@@ -155,6 +157,8 @@ class Device:
             kernel, pack: As for `load`.
             args: The kernel's arguments in order: as inputs, or "local:4096". They are saved as "arg0" and so on.
             functional: Results without timing.
+            sample: Estimates the timing from a part of the work; `stats["sampling"]` has the share and the error.
+            threads: Of the host; 0 is one for every core. By default VLIW5_THREADS, or else 0, but 1 in a sweep.
             check: Reports unwritten reads and LDS races, under `stats["findings"]`.
             max_cycles: Raises `ProgramFault` there.
             progress: Called now and then with the share of a launch that is done.
@@ -162,7 +166,8 @@ class Device:
             trace_cycles, trace_simds: What the last three keep, such as (1000, 2000) and [0, 1].
             debugger: `vliw5.debug` sets it.
         """
-        options = _core.RunOptions(bool(functional), bool(check), count("max_cycles", max_cycles, 1), progress)
+        max_cycles, threads = count("max_cycles", max_cycles, 1), count("threads", threads, 0, _core.most_threads)
+        options = _core.RunOptions(bool(functional), bool(check), max_cycles, progress, threads, bool(sample))
         watchers = Watchers(self._core, (report, trace, vcd, mem_trace), trace_cycles, trace_simds, debugger)
         workload = _core.workload_name(os.fsencode(target)) if isinstance(target, str) else None
         if workload:

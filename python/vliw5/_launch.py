@@ -18,11 +18,11 @@ Extents = int | str | Sequence[int]
 Outputs = Mapping[str, Any] | Iterable[str]
 
 
-def count(name: str, value: Any, least: int) -> int | None:
+def count(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int | None:
     if value is None:
         return None
     try:
-        return _core.parse_count(str(value), least, 2**63 - 1)
+        return _core.parse_count(str(value), least, most)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 

@@ -72,6 +72,7 @@ class Job(NamedTuple):
         return Device._of(_core.Device(self.chips[point.chip]._core, point.settings))
 
     def evaluate(self, point: Point) -> Outcome:
+        os.environ.setdefault("VLIW5_THREADS", "1")  # The other workers have the other cores.
         try:
             self.plugins.install()
             with noting_files() if self.notes_files else nullcontext() as notes:

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_CHIP = _core.driver_default_chip
-_OPTIONS = ("functional", "devices", "clock", "max_cycles", "build_options", "report")
+_SWITCHES = ("functional", "sample")
+_OPTIONS = (*_SWITCHES, "threads", "devices", "clock", "max_cycles", "build_options", "report")
 _BAD_INPUT = 2
 _X86_64 = b"\x3e\0"  # As ELF names the machine. AMD's kernel binaries are ELF too.
 
@@ -88,8 +89,8 @@ class Command:
     """An OpenCL or CAL program with its arguments: a list of words, or one string that is split as a shell would.
 
     As the target of `sweep`, each point runs it under `vliw5 exec`. An axis "n" fills each "{n}" in its words, and
-    `functional`, `devices`, `clock`, `max_cycles`, `build_options` and `report` are the options of that name. `env`
-    adds to the environment.
+    `functional`, `sample`, `threads`, `devices`, `clock`, `max_cycles`, `build_options` and `report` are the options
+    of that name. `env` adds to the environment.
     """
 
     def __init__(
@@ -99,10 +100,14 @@ class Command:
         self.cwd = os.path.abspath(cwd or ".")
         self.env = dict(env or {})
 
+    def fills(self, name: str) -> bool:
+        """Whether its words have a place for that keyword."""
+        return any(f"{{{name}}}" in word for word in self.words)
+
     def check_keywords(self, names: Iterable[str]) -> None:
         """Raises `InputError` for one that is neither an option nor in the words."""
         for name in names:
-            if name not in _OPTIONS and not any(f"{{{name}}}" in word for word in self.words):
+            if name not in _OPTIONS and not self.fills(name):
                 raise InputError(f"{name} is not one of {', '.join(_OPTIONS)}, and the command has no {{{name}}}")
 
     def run(self, chip: Chip | None = None, *, set: Settings | None = None, **keywords: Any) -> ProgramResult:
@@ -136,8 +141,10 @@ class Command:
         words = self.words
         for name, value in keywords.items():
             words = [word.replace(f"{{{name}}}", str(value)) for word in words]
-            if name == "functional":
-                options += ["--functional"] if value else []
+            if name in ("sample", "threads") and self.fills(name):
+                continue  # A program may well have an argument of that name.
+            if name in _SWITCHES:
+                options += [f"--{name}"] if value else []
             elif name in _OPTIONS and value not in (None, ""):
                 options.append(f"--{name.replace('_', '-')}={os.path.abspath(value) if name == 'report' else value}")
         # The chip is the device's alone.

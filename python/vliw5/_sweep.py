@@ -146,6 +146,13 @@ def _plugins_of_points(target: Any, chips: list[Device], chosen: list[tuple[int,
     return [names_in(_core.Device(chips[number]._core, texts).config()) for number, texts in chosen]
 
 
+def _as_cached(point: Point, target: Any) -> Point:
+    """Without the host's threads, which change no result. A function or a program may mean others by that name."""
+    if target.fills("threads") if isinstance(target, Command) else callable(target):
+        return point
+    return point._replace(keywords={name: value for name, value in point.keywords.items() if name != "threads"})
+
+
 class _Plan:
     """The job, its points, and where the cache keeps each."""
 
@@ -185,7 +192,7 @@ class _Plan:
             if self.cache:
                 identities = [parcels.fingerprint(large)] if large else []
                 identities += [shipment.identities[name] for name in used]
-                self.entries.append(self.cache.path(self.points[-1], " ".join(identities) or None))
+                self.entries.append(self.cache.path(_as_cached(self.points[-1], target), " ".join(identities) or None))
 
 
 def _pool(workers: int | None, client: Any, points: int) -> Pool:

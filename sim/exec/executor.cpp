@@ -56,6 +56,7 @@ void reset(const LaunchState& launch, Wavefront& wavefront) {
   wavefront.stack.clear();
   wavefront.segment = wavefront.stack_used = wavefront.call_depth = 0;
   wavefront.loop = {};
+  wavefront.effort = {};
   wavefront.cf_index = {};
   wavefront.lds_bytes = launch.demand.lds_bytes;
   wavefront.finished = wavefront.at_barrier = false;
@@ -130,6 +131,7 @@ bool step_alu_clause(Context& context, Wavefront& wavefront, const isa::CfInstru
     ++context.segment_runs[index].executions;
     context.segment_runs[index].active_lanes += std::popcount(wavefront.running);
     run_alu_segment(context, wavefront, segment, clause.keeps_temporaries);
+    wavefront.effort.passes += context.outcome.passes;
     if (segment.ends_at_barrier) reach_barrier(context, wavefront, segment);
     if (++wavefront.segment < clause.segments) {
       context.outcome.mid_clause = true;
@@ -155,10 +157,14 @@ Executor::Executor(const Kernel& kernel, const Bindings& bindings, const config:
 Executor::~Executor() = default;
 
 const Demand& Executor::demand() const { return launch_->demand; }
-uint64_t Executor::group_count() const { return launch_->layout.group_count(); }
 std::span<Wavefront* const> Executor::wavefronts(const Group& group) { return group.members; }
 const Next& Executor::next(const Wavefront& wavefront) const { return wavefront.next; }
 const Next& Executor::instruction(uint32_t cf_address) const { return launch_->next[cf_address]; }
+
+uint64_t Executor::group_count() const {
+  const Excerpt* excerpt = launch_->options.excerpt;
+  return excerpt ? excerpt->groups.size() : launch_->layout.group_count();
+}
 
 std::string Executor::describe(const Wavefront& wavefront, uint32_t cf_address) const {
   return launch_->layout.describe(wavefront) + " at " + launch_->kernel.place(cf_address);
@@ -168,10 +174,15 @@ std::span<const std::string> Executor::findings() const {
   return launch_->checker ? launch_->checker->findings() : std::span<const std::string>();
 }
 
-Group& Executor::start(uint64_t group_index, int simd) {
+Group& Executor::start(uint64_t group_index, int simd, events::Cycle now) {
   LaunchState& launch = *launch_;
   Group& group = idle_group(launch, simd);
   group.index = group_index;
+  if (launch.options.excerpt) {
+    group.record = &launch.options.excerpt->groups[group_index];
+    group.record->start = now;
+    group.index = group.record->group;
+  }
   group.working = group.at_barrier = 0;
   group.ended = nullptr;
   group.lds.assign((launch.demand.lds_bytes + 3) / 4, 0);
@@ -193,7 +204,11 @@ Group& Executor::start(uint64_t group_index, int simd) {
   return group;
 }
 
-void Executor::finish(Group& group) {
+void Executor::finish(Group& group, events::Cycle now) {
+  if (group.record) {
+    group.record->end = now;
+    for (const Wavefront* wavefront : group.members) group.record->effort += wavefront->effort;
+  }
   launch_->groups[group.simd].idle.push_back(&group);
   if (++launch_->groups_finished == group_count()) launch_->resources.save_gds();
 }
@@ -221,8 +236,10 @@ const Outcome& step(Context& context, Wavefront& wavefront, events::Cycle now, i
       context.access_count = 0;
       (context.launch.next[address].unit == Unit::memory ? run_export : run_fetch_clause)(context, wavefront, cf);
       context.outcome.accesses = {context.accesses.data(), context.access_count};
+      wavefront.effort.accesses += context.access_count;
   }
 
+  ++wavefront.effort.steps;
   ++context.work.by_address[address].executions;
   context.work.by_address[address].active_lanes += std::popcount(wavefront.running);
   if (target == no_jump && cf.end_of_program)

@@ -16,6 +16,7 @@ namespace vliw5::exec {
 struct Wavefront;
 struct Group;
 struct Context;
+struct Excerpt;
 struct LaunchState;
 
 // What each resident group takes from a SIMD. In pixel mode a group is one wavefront.
@@ -32,6 +33,7 @@ struct Options {
   bool check = false;  // Report reads of what was never written, and LDS races.
   // Called before each bundle, which then runs alone and keeps PV and PS visible.
   std::function<void(const Wavefront&, uint32_t bundle)> before_bundle;
+  Excerpt* excerpt = nullptr;  // With one, the launch consists of its groups alone, and fills in their records.
 };
 
 // The state of one launch: runs a wavefront's next step whenever the caller says so.
@@ -45,8 +47,8 @@ class Executor {
   uint64_t group_count() const;
 
   // Groups are numbered in launch order. Their wavefronts live until finish().
-  Group& start(uint64_t group_index, int simd);
-  void finish(Group& group);
+  Group& start(uint64_t group_index, int simd, events::Cycle now = 0);
+  void finish(Group& group, events::Cycle now = 0);
   static std::span<Wavefront* const> wavefronts(const Group& group);
 
   const Next& next(const Wavefront& wavefront) const;
@@ -78,6 +80,7 @@ struct RunControl {
   events::Cycle max_cycles = 0;  // With 0, the run stops early only if it is proved endless.
   // Called every few milliseconds with the share of groups finished. It may throw to stop the run.
   std::function<void(double)> progress;
+  int threads = 0;  // Of the host; 0 is one for every core.
 };
 
 // Functional mode: resident wavefronts step in turn, 4 cycles a bundle, spread over the chip's SIMDs.

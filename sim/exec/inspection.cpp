@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/exec/context.hpp"
+#include "sim/exec/independence.hpp"
 
 namespace vliw5::exec {
 namespace {
@@ -22,6 +23,7 @@ void for_each_resident(const LaunchState::SimdGroups& groups, Visit visit) {
 const DecodedKernel& Inspection::kernel() const { return launch_->kernel; }
 const Geometry& Inspection::geometry() const { return bindings().geometry; }
 const Bindings& Inspection::bindings() const { return launch_->resources.bindings(); }
+std::vector<Memory> Inspection::writable_memory() const { return exec::writable_memory(*launch_); }
 
 uint64_t Inspection::number(const Wavefront& wavefront) const {
   return wavefront.group->index * launch_->demand.wavefronts + wavefront.index_in_group;

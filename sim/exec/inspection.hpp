@@ -18,6 +18,7 @@ class Inspection {
   const DecodedKernel& kernel() const;
   const Geometry& geometry() const;
   const Bindings& bindings() const;
+  std::vector<Memory> writable_memory() const;
   // In launch order. A wavefront that has ended stays until the rest of its group has.
   std::vector<const Wavefront*> residents() const;
   // As the timing model's events number it.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/exec/excerpt.hpp"
 #include "sim/exec/step.hpp"
 
 namespace vliw5::exec {
@@ -37,6 +38,7 @@ struct Wavefront {
   bool finished = false, at_barrier = false;
   uint32_t barrier_address = 0, barrier_line = 0;
   std::vector<Lanes> gprs;  // Four channels for each.
+  Effort effort;
 
   Loop loop;
   std::vector<StackFrame> stack;
@@ -62,6 +64,7 @@ struct Group {
   uint32_t simd = 0, slot = 0;           // The slot numbers a SIMD's resident groups.
   uint32_t working = 0, at_barrier = 0;  // Wavefronts that have threads, and those of them that wait.
   const Wavefront* ended = nullptr;      // One that had threads.
+  GroupRecord* record = nullptr;         // In an excerpt.
 };
 
 }  // namespace vliw5::exec

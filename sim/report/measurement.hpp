@@ -29,6 +29,14 @@ struct WorkloadRun {
   std::string mismatch;  // The first difference from the host reference; empty if there is none.
 };
 
+// How a result came about when sampling was asked for.
+struct Sampling {
+  double share = 1;       // Of the work, the part that was timed. Below 1, the timing is an estimate.
+  double error = 0;       // Half the width of a 95% interval on the cycles, as a share of them.
+  bool executed = true;   // All of the work was. Otherwise its counts are estimates too, and there are no outputs.
+  std::string why_whole;  // If it was simulated in full all the same.
+};
+
 // Everything that is known of one launch, or of the sum of several on one chip.
 struct Measurement {
   config::Config config;
@@ -42,6 +50,9 @@ struct Measurement {
   std::optional<std::vector<std::string>> findings;  // If the run was checked.
   std::string fault;                                 // Why it stopped early, if it did. Of a sum, the first.
   double host_seconds = 0;
+  std::optional<Sampling> sampling;
+
+  bool is_estimate() const { return sampling && sampling->share < 1; }
 
   // The reverse of stats(). Throws InputError.
   static Measurement from_stats(const Record& stats, const config::Config& chip);

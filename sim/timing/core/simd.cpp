@@ -42,7 +42,7 @@ void Simd::start_group(const GroupRequest& request, Cycle now) {
   charge_idle(now);
   ResidentGroup& group = free_group();
   group.request = request;
-  group.state = &execution_.executor.start(request.group, index_);
+  group.state = &execution_.executor.start(request.group, index_, now);
   group.wavefronts.resize(supply_.wavefronts);
   group.unfinished = supply_.wavefronts;
   group.releasing = false;
@@ -75,7 +75,7 @@ void Simd::retire(Resident& resident, Cycle now) {
   residents_.erase(std::find(residents_.begin(), residents_.end(), &resident));
   ResidentGroup& group = *resident.home;
   if (--group.unfinished > 0) return;
-  execution_.executor.finish(*group.state);
+  execution_.executor.finish(*group.state, now);
   free_groups_.push_back(&group);
   --resident_groups_;
   dispatcher.responses.send(now, {group.request.tag}, group.request.requester);
