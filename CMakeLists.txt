@@ -9,9 +9,9 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 include(cmake/highway.cmake)
 
-foreach(folder support isa assembler compiler frontend_il frontend_llvm sim/config sim/events sim/arithmetic sim/issue
-               sim/exec sim/timing sim/cost sim/report sim analysis workloads studies/dp studies/validation
-               studies/kit drivers/common)
+foreach(folder support isa assembler compiler frontend_il frontend_llvm frontend_spirv sim/config sim/events
+               sim/arithmetic sim/issue sim/exec sim/timing sim/cost sim/report sim analysis workloads studies/dp
+               studies/validation studies/kit drivers/common)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/core.cmake)

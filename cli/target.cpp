@@ -53,7 +53,7 @@ Launch chosen_launch(const Arguments& arguments, const Kernel& kernel) {
   Launch launch{extents("domain"), extents("grid"), extents("group")};
   for (const std::string& text : arguments.all("sampler")) {
     const auto [name, mode] = split_assignment("sampler", text);
-    if (!launch.samplers.insert(bind::parse_sampler(name, mode)).second) throw InputError(name + " is given twice");
+    bind::add_sampler(launch, program, name, mode);
   }
   for (const std::string& text : arguments.all("in")) {
     const auto [name, value] = split_assignment("in", text);

@@ -8,6 +8,7 @@
 
 #include "assembler/assembler.hpp"
 #include "isa/slots.hpp"
+#include "sim/bind/variables.hpp"
 #include "sim/exec/kernel.hpp"
 #include "support/arithmetic.hpp"
 #include "support/fork_safe_mutex.hpp"
@@ -93,7 +94,7 @@ Record Kernel::figures() const {
   add_code_figures(figures, isa::decode(program()), config().target());
   figures.add("reads", names(needs.textures, "i", users_spaces(needs.spaces_read, metadata)));
   figures.add("writes", names(needs.outputs, "o", needs.spaces_written));
-  std::vector<std::string> arguments;
+  std::vector<std::string> arguments = bind::variable_names(metadata);
   for (const isa::Argument& argument : program().metadata.arguments) arguments.push_back(argument.name);
   figures.add("arguments", std::move(arguments));
   return figures;

@@ -5,7 +5,10 @@
 #include <algorithm>
 
 #include "assembler/assembler.hpp"
+#include "frontend_il/ast.hpp"
+#include "frontend_il/write/writer.hpp"
 #include "frontend_llvm/compiler.hpp"
+#include "frontend_spirv/compiler.hpp"
 #include "isa/binary.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
@@ -34,6 +37,7 @@ Language language_of(const Source& source) {
   }
   if (source.bytes.starts_with("\xFF\xFE") || source.bytes.starts_with("\xFE\xFF"))
     throw InputError(file, "the text is UTF-16; save it as UTF-8");
+  if (spirv::is_spirv(source.bytes) || spirv::names_shader(source.name)) return Language::shader;
   if (source.language != Language::detect) return source.language;
   if (names_opencl_c(source.name)) return Language::opencl;
   return to_lower(source.name).ends_with(".il") || il::is_il(source.bytes) ? Language::il : Language::listing;
@@ -57,8 +61,9 @@ void check_name(const Source& source, const isa::Program& program) {
 }
 
 void check_build_options(const Source& source) {
-  if (language_of(source) != Language::opencl && !source.build_options.empty())
-    throw InputError(Location{source.name}, "only OpenCL C (FILE.cl) takes build options");
+  const Language language = language_of(source);
+  if (language != Language::opencl && language != Language::shader && !source.build_options.empty())
+    throw InputError(Location{source.name}, "only OpenCL C (FILE.cl), CUDA and shaders take build options");
 }
 
 template <class Kernel>
@@ -77,11 +82,17 @@ opencl_c::Input opencl_input(const Source& source) {
   return {source.bytes, source.name, source.build_options, source.kernel};
 }
 
+spirv::Input shader_input(const Source& source) {
+  return {source.bytes, source.name, source.build_options, source.kernel};
+}
+
 // Every language that is compiled becomes IL first.
 std::vector<opencl_c::IlKernel> kernels_in_il(const Source& source, const isa::Target& target) {
   const Language language = language_of(source);
   if (language == Language::il) return {{source.kernel, source.bytes}};
-  if (language != Language::opencl) throw InputError(Location{source.name}, "this is not IL or OpenCL C");
+  if (language == Language::shader) return spirv::translate(shader_input(source), target);
+  if (language != Language::opencl)
+    throw InputError(Location{source.name}, "this is not IL, OpenCL C, CUDA or a shader");
   const auto translate = [&] { return opencl_c::translate(opencl_input(source), target); };
   return chosen_kernels(source, in_context(source.name, translate).kernels);
 }
@@ -91,6 +102,11 @@ isa::Program compile_il(const Source& source, const opencl_c::IlKernel& kernel, 
   options.source_name = source.name;
   options.packing = source.packing;
   if (language_of(source) == Language::opencl) return opencl_c::compile(kernel, opencl_input(source), target, options);
+  il::Origin origin;
+  if (language_of(source) == Language::shader) {
+    origin.lines = il::source_line_of_each(kernel.il);
+    options.origin = &origin;
+  }
   isa::Program program = il::compile(kernel.il, target, options);
   check_name(source, program);
   return program;
@@ -121,6 +137,7 @@ isa::Program raw_program(const Source& source, isa::Generation generation) {
 Source read_source(const std::string& path) { return {read_file(path), path}; }
 
 std::vector<std::string> included_files(const Source& source, const isa::Target& target) {
+  if (language_of(source) == Language::shader) return spirv::included_files(shader_input(source));
   if (language_of(source) != Language::opencl) return {};
   return opencl_c::included_files(opencl_input(source), target);
 }
@@ -169,7 +186,7 @@ std::vector<Compilation> compile(const Source& source, const isa::Target& target
 isa::Program translate(const Source& source, const isa::Target& target) {
   check_build_options(source);
   const Language language = language_of(source);
-  if (language == Language::il || language == Language::opencl) {
+  if (language != Language::listing && language != Language::binary) {
     isa::Program compiled = compiled_program(source, target);
     if (source.on_warnings) source.on_warnings(compiled.warnings);
     return compiled;

@@ -133,6 +133,13 @@ void Writer::declare(const std::string& declaration) {
   if (std::ranges::count(declarations_, declaration) == 0) declarations_.push_back(declaration);
 }
 
+void Writer::declare_image(uint32_t id, isa::ImageType type, bool written, bool normalized) {
+  constexpr std::string_view names[] = {"1d", "buffer", "1darray", "2d", "2darray", "3d"};  // By isa::ImageType.
+  declare(fmt::format("dcl_{}_id({})_type({}{})_fmtx(unknown){}", written ? "uav" : "resource", id,
+                      names[static_cast<size_t>(type)], normalized ? "" : ",unnorm",
+                      written ? "" : "_fmty(unknown)_fmtz(unknown)_fmtw(unknown)"));
+}
+
 size_t Writer::line(std::string_view text) {
   const std::string indent(2 * static_cast<size_t>(depth_), ' ');
   if (source_line_ != marked_line_) lines_.push_back(fmt::format("{}{}{}", indent, line_mark, source_line_));

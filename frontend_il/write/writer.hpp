@@ -47,6 +47,7 @@ class Writer {
   static std::string mask(size_t first, size_t count);
 
   void declare(const std::string& declaration);
+  void declare_image(uint32_t id, isa::ImageType type, bool written, bool normalized = true);
   // Gives a number for erase().
   size_t line(std::string_view text);
   void erase(size_t line) { lines_[line].clear(); }

@@ -1,6 +1,7 @@
 // Arrays and the parts of a launch. Only the buffer protocol is used, so the module suits any version of NumPy.
 #include "python/bindings/common.hpp"
 #include "sim/bind/parse.hpp"
+#include "sim/kernel.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/json.hpp"
@@ -47,8 +48,8 @@ void bind_launch(py::module_& module) {
              if (dtype) output.dtype = parse_dtype(*dtype);
              output.into = into;
            })
-      .def("add_sampler", [](Launch& launch, std::string_view name,
-                             std::string_view mode) { launch.samplers.insert(bind::parse_sampler(name, mode)); })
+      .def("add_sampler", [](Launch& launch, const Kernel& kernel, std::string_view name,
+                             std::string_view mode) { bind::add_sampler(launch, kernel.program(), name, mode); })
       .def("add_argument", [](Launch& launch, const Input& input) { launch.arguments.emplace_back(input); })
       .def("add_argument", [](Launch& launch, const LocalMemory& local) { launch.arguments.emplace_back(local); });
 }

@@ -23,7 +23,8 @@ void bind_sources(py::module_& module) {
       .value("il", Language::il)
       .value("listing", Language::listing)
       .value("binary", Language::binary)
-      .value("opencl", Language::opencl);
+      .value("opencl", Language::opencl)
+      .value("shader", Language::shader);
   py::class_<Source>(module, "Source")
       .def(py::init([](std::string bytes, std::string name, Language language, std::string kernel,
                        std::string_view pack, std::string build_options) {

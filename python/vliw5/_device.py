@@ -197,7 +197,7 @@ class Device:
         launch.add_arguments(target._core, args or ())
         launch.add_outputs(outputs or ())
         for name, mode in (samplers or {}).items():
-            launch.core.add_sampler(name, mode)
+            launch.core.add_sampler(target._core, name, mode)
         result = Result(watchers.watch(options, partial(self._core.run, target._core, launch.core, options)))
         result.outputs.update(launch.deliver())
         return result

@@ -7,6 +7,7 @@
 #include "sim/bind/geometry.hpp"
 #include "sim/bind/layouts.hpp"
 #include "sim/bind/types.hpp"
+#include "sim/bind/variables.hpp"
 #include "sim/exec/decoded.hpp"
 #include "sim/timing/layout.hpp"
 #include "support/arithmetic.hpp"
@@ -44,10 +45,13 @@ exec::Image image_layout(const Slot& slot) {
 Binder::Binder(const exec::Kernel& kernel, const Launch& launch, const config::Config& config, AddressSpace& addresses)
     : program_(kernel.program()),
       needs_(kernel.needs()),
-      launch_(launch),
+      named_launch_(launch),
+      shader_launch_(program_.metadata.variables.empty() ? std::nullopt
+                                                         : std::optional(launch_by_ports(program_.metadata, launch))),
+      launch_(shader_launch_ ? *shader_launch_ : launch),
       config_(config),
       addresses_(addresses),
-      slots_(gather_slots(launch)) {
+      slots_(gather_slots(launch_)) {
   bindings_.geometry = launch_geometry(program_.metadata, launch);
   bindings_.samplers = launch.samplers;
   for (const auto& [slot, sampler] : program_.metadata.samplers) set_sampler(slot, sampler);
@@ -177,7 +181,7 @@ std::map<std::string, Array> Binder::outputs() const {
   for (const auto& [name, slot] : slots_) slot.settle();
   std::map<std::string, Array> outputs;
   for (const auto& [name, output] : launch_.outputs) outputs[name] = slots_.at(parse_port(name).name).result();
-  return outputs;
+  return shader_launch_ ? outputs_by_name(program_.metadata, named_launch_, outputs) : outputs;
 }
 
 }  // namespace vliw5::bind

@@ -57,6 +57,8 @@ class Binder {
 
   const isa::Program& program_;
   const exec::Needs& needs_;
+  const Launch& named_launch_;
+  const std::optional<Launch> shader_launch_;  // By the names of ports.
   const Launch& launch_;
   const config::Config& config_;
   AddressSpace& addresses_;

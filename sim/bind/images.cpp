@@ -14,11 +14,11 @@ namespace vliw5::bind {
 namespace {
 
 // The caller's format, or else the one that suits the kernel's reads and writes.
-const ChannelType& channel_type(const isa::Argument& argument, const Input& input) {
+const ChannelType& channel_type(std::string_view texel_type, const Input& input) {
   const DType dtype = input.array.dtype();
   const bool is_stated = input.raw || input.channel_order;
-  const bool takes_floats = !is_stated && argument.type == "float";
-  const bool takes_integers = !is_stated && !takes_floats && !argument.type.empty();
+  const bool takes_floats = !is_stated && texel_type.starts_with("float");
+  const bool takes_integers = !is_stated && !takes_floats && !texel_type.empty();
   const bool is_narrow_integer = dtype_kind(dtype) != 'f' && item_bytes(dtype) < isa::word_bytes;
   const ChannelType* type = std::ranges::find_if(channel_types, [&](const ChannelType& candidate) {
     return candidate.dtype == dtype && (!is_narrow_integer || candidate.raw == (input.raw || takes_integers));
@@ -45,16 +45,21 @@ Shape full_shape(const Array& array, isa::ImageType type) {
 
 }  // namespace
 
+exec::Image declared_image(isa::ImageType type, std::string_view texel_type, const Input& input) {
+  const bool raw = channel_type(texel_type, input).raw;
+  exec::Image image = texture_layout(input.array.viewed_as(input.array.dtype(), full_shape(input.array, type)), raw);
+  image.sampled_axes = isa::sampled_axes(type);
+  return image;
+}
+
 std::vector<uint32_t> Binder::bind_image(const isa::Argument& argument, Slot& slot) {
   using enum isa::ChannelOrder;
   const bool written = argument.kind == isa::Argument::Kind::write_image;
-  const ChannelType& type = channel_type(argument, *slot.input);
+  const ChannelType& type = channel_type(argument.type, *slot.input);
   slot.prepare(written);
-  exec::Image image =
-      texture_layout(slot.array.viewed_as(type.dtype, full_shape(slot.array, argument.image_type)), type.raw);
+  exec::Image image = declared_image(argument.image_type, argument.type, *slot.input);
   const isa::ChannelOrder order = slot.input->channel_order.value_or(std::array{r, rg, rgb, rgba}[image.channels - 1]);
   image.channel_map = isa::channel_map(order);
-  image.sampled_axes = isa::sampled_axes(argument.image_type);
   image = place(slot, image);
   if (!(written ? bindings_.typed_uavs : bindings_.textures).emplace(argument.target, image).second)
     throw InputError(fmt::format("{}{} is given twice", written ? "uav" : "i", argument.target));

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
+#include "sim/launch.hpp"
 #include "support/array.hpp"
 
 namespace vliw5::bind {
@@ -18,5 +20,8 @@ inline constexpr ChannelType channel_types[] = {
     {0x10D3, DType::uint16, false}, {0x10D7, DType::int8, true},     {0x10D8, DType::int16, true},
     {0x10D9, DType::int32, true},   {0x10DA, DType::uint8, true},    {0x10DB, DType::uint16, true},
     {0x10DC, DType::uint32, true},  {0x10DD, DType::float16, false}, {0x10DE, DType::float32, false}};
+
+// How an array lies as an image that the source declares, with texels such as "float" or "int32". Throws InputError.
+exec::Image declared_image(isa::ImageType type, std::string_view texel_type, const Input& input);
 
 }  // namespace vliw5::bind

@@ -8,6 +8,7 @@
 
 #include "sim/bind/port.hpp"
 #include "sim/bind/untyped.hpp"
+#include "sim/bind/variables.hpp"
 #include "sim/kernel.hpp"
 #include "support/errors.hpp"
 #include "support/npy.hpp"
@@ -76,6 +77,16 @@ Input parse_value(std::string_view text, const Untyped& untyped) {
   return input;
 }
 
+// Where the source declares no one type, zeros are words, and plain numbers must state theirs.
+Input parse_variable(const isa::Variable& variable, std::string_view text, const Shape& shape) {
+  const std::optional<DType> declared = find_dtype(variable.type);
+  Untyped untyped = always(declared, text);
+  untyped.zeros = always(declared.value_or(DType::uint32), text).zeros;
+  Input input = in_context(variable.name, [&] { return parse_value(text, untyped); });
+  if (!shape.empty()) input.array = input.array.viewed_as(input.array.dtype(), shape);
+  return input;
+}
+
 exec::Sampler parse_sampler_mode(std::string_view text) {
   std::vector<std::string> words(std::begin(isa::filter_names), std::end(isa::filter_names));
   const auto first_addressing = std::ssize(words);
@@ -103,6 +114,8 @@ Input parse_input(std::string_view name, std::string_view text) {
 }
 
 Input parse_input(const Kernel& kernel, std::string_view name, std::string_view text, const Shape& shape) {
+  if (const isa::Metadata& shader = kernel.program().metadata; !shader.variables.empty())
+    return parse_variable(find_variable(shader, name), text, shape);
   const Port port = parse_port(name);
   const auto usages = [&] { return find_usages(kernel.decoded(kernel.program().metadata.stage)); };
   const Untyped untyped{[&](std::string_view numbers) { return untyped_numbers(*usages(), port, numbers, shape); },
@@ -129,6 +142,12 @@ std::pair<int, exec::Sampler> parse_sampler(std::string_view name, std::string_v
     if (sampler.normalized) throw InputError("only a sampler argument is 'normalized'; here the instruction says so");
     return std::pair(static_cast<int>(parse_count(name.substr(1), 0, sampler_count - 1)), sampler);
   });
+}
+
+void add_sampler(Launch& launch, const isa::Program& program, std::string_view name, std::string_view text) {
+  const std::string port = sampler_port(program.metadata, name);
+  if (!port.empty() && !launch.samplers.insert(parse_sampler(port, text)).second)
+    throw InputError(fmt::format("{} is given twice", name));
 }
 
 std::string sampler_text(const exec::Sampler& sampler) {

@@ -24,6 +24,8 @@ Argument parse_argument(const isa::Program& program, size_t index, std::string_v
 
 // "s0" and "linear,wrap".
 std::pair<int, exec::Sampler> parse_sampler(std::string_view name, std::string_view text);
+// The same, or by a shader's own name for the sampler.
+void add_sampler(Launch& launch, const isa::Program& program, std::string_view name, std::string_view text);
 std::string sampler_text(const exec::Sampler& sampler);
 
 // Of the argument's elements; none if the program does not say.

@@ -76,21 +76,6 @@ std::optional<DType> dtype_for(WordKind kind) {
   return kind >= WordKind::bits ? std::optional(DType::int32) : std::nullopt;
 }
 
-[[noreturn]] void refuse_type(const std::string& name, std::string_view verb, DType wanted, const Array& given) {
-  throw InputError(
-      fmt::format("{0}: the kernel {1} {2}, but the array holds {3}. Convert it to {2}, or pass its bits as they are "
-                  "with :raw, or vliw5.Raw(array) in Python",
-                  name, verb, dtype_name(wanted), dtype_name(given.dtype())));
-}
-
-bool suits_declaration(DType declared, DType given) {
-  if (item_bytes(given) == 1) return true;
-  // A pointer to characters may look at anything, but NumPy's default integers are hardly meant as bytes.
-  if (item_bytes(declared) == 1) return given != DType::int64;
-  if (item_bytes(declared) != item_bytes(given)) return false;
-  return declared == DType::float16 || (dtype_kind(declared) == 'f') == (dtype_kind(given) == 'f');
-}
-
 void check_argument(const Slot& slot, const isa::Program& program) {
   const auto index = static_cast<size_t>(slot.port.number);
   if (!slot.input || slot.input->raw || index >= program.metadata.arguments.size()) return;
@@ -164,6 +149,21 @@ std::optional<DType> written_dtype(const Slot& slot, const Slots& slots, const U
 }
 
 }  // namespace
+
+void refuse_type(const std::string& name, std::string_view verb, DType wanted, const Array& given) {
+  throw InputError(
+      fmt::format("{0}: the kernel {1} {2}, but the array holds {3}. Convert it to {2}, or pass its bits as they are "
+                  "with :raw, or vliw5.Raw(array) in Python",
+                  name, verb, dtype_name(wanted), dtype_name(given.dtype())));
+}
+
+bool suits_declaration(DType declared, DType given) {
+  if (item_bytes(given) == 1) return true;
+  // A pointer to characters may look at anything, but NumPy's default integers are hardly meant as bytes.
+  if (item_bytes(declared) == 1) return given != DType::int64;
+  if (item_bytes(declared) != item_bytes(given)) return false;
+  return declared == DType::float16 || (dtype_kind(declared) == 'f') == (dtype_kind(given) == 'f');
+}
 
 void settle_types(Slots& slots, const exec::Kernel& kernel) {
   std::shared_ptr<const Usages> usages;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "sim/bind/storage.hpp"
@@ -11,6 +12,9 @@ namespace vliw5::bind {
 
 // Throws InputError for an array of the wrong type, and gives each output that has no type the one that is written.
 void settle_types(Slots& slots, const exec::Kernel& kernel);
+
+bool suits_declaration(DType declared, DType given);
+[[noreturn]] void refuse_type(const std::string& name, std::string_view verb, DType wanted, const Array& given);
 
 // What the kernel reads under a name, or else what it writes there. None if it mixes types.
 std::optional<WordKind> kind_held(const Usages& usages, const Port& port);

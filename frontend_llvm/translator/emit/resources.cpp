@@ -8,13 +8,8 @@ namespace vliw5::translator {
 namespace {
 
 void declare_image(Context& context, const isa::Argument& image) {
-  constexpr std::string_view names[] = {"1d", "buffer", "1darray", "2d", "2darray", "3d"};  // By isa::ImageType.
-  const std::string_view type = names[static_cast<size_t>(image.image_type)];
-  if (image.kind == isa::Argument::Kind::read_image)
-    context.out.declare(fmt::format(
-        "dcl_resource_id({})_type({})_fmtx(unknown)_fmty(unknown)_fmtz(unknown)_fmtw(unknown)", image.target, type));
-  else if (context.chip.has("images"))
-    context.out.declare(fmt::format("dcl_uav_id({})_type({})_fmtx(unknown)", image.target, type));
+  const bool written = image.kind == isa::Argument::Kind::write_image;
+  if (!written || context.chip.has("images")) context.out.declare_image(image.target, image.image_type, written);
 }
 
 bool prints(const llvm::Function& kernel) {

@@ -1,0 +1,188 @@
+// Pointers, loads, stores, atomics and barriers.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend_spirv/emit/context.hpp"
+#include "support/errors.hpp"
+
+namespace vliw5::spirv {
+namespace {
+
+using enum spv::Op;
+
+// Calls visit(first word, count, address) for each run of up to four words that lie in a row.
+void for_each_run(const Pointer& pointer, auto visit) {
+  if (pointer.elements) throw InputError("an array of resources cannot be copied whole");
+  const std::vector<uint32_t> offsets = pointer.layout->word_offsets();
+  for (size_t first = 0, count = 0; first < offsets.size(); first += count) {
+    count = 1;
+    while (count < isa::channels && first + count < offsets.size() &&
+           offsets[first + count] == offsets[first] + count * isa::word_bytes)
+      ++count;
+    visit(first, count, pointer.address.plus(offsets[first]));
+  }
+}
+
+void step_into(Context& context, Pointer& pointer, Id index_id) {
+  const Word index = context.number(index_id).words[0];
+  if (pointer.elements) {
+    if (!index.is_literal() || index.value >= pointer.elements->size())
+      throw InputError("an index into an array of resources must be a constant inside it, as in Shader Model 5.0");
+    pointer = (*pointer.elements)[index.value];
+    return;
+  }
+  const Layout& whole = *pointer.layout;
+  Address& address = pointer.address;
+  if (!whole.type->repeats()) {
+    expect(index.is_literal() && index.value < whole.parts.size(), "a structure has no such member");
+    pointer.layout = &whole.parts[index.value];
+    address.offset += pointer.layout->offset;
+    return;
+  }
+  pointer.layout = whole.parts.data();
+  const auto near = context.dword_indices.find(index_id);
+  if (index.is_literal()) {
+    address.offset += index.value * whole.stride;
+  } else if (near != context.dword_indices.end() && whole.type->count == 0 && !context.is_copied) {
+    address.terms.push_back({near->second.first, whole.stride});
+    address.offset += near->second.second * whole.stride;
+  } else {
+    address.terms.push_back({index, whole.stride});
+  }
+}
+
+Word array_length(Context& context, const Instruction& instruction) {
+  const Pointer& block = context.pointer(instruction[0]);
+  expect(!block.elements && instruction[1] < block.layout->parts.size(), "a structure has no such member");
+  const Layout& array = block.layout->parts[instruction[1]];
+  return context.out.one("udiv",
+                         {context.out.plus(block.memory->size_in_bytes(), 0 - array.offset), literal(array.stride)});
+}
+
+std::string_view atomic_name(Op op) {
+  switch (op) {
+    case OpAtomicExchange: return "xchg";
+    case OpAtomicCompareExchange: return "cmp_xchg";
+    case OpAtomicIIncrement:
+    case OpAtomicIAdd: return "add";
+    case OpAtomicIDecrement:
+    case OpAtomicISub: return "sub";
+    case OpAtomicSMin: return "min";
+    case OpAtomicUMin: return "umin";
+    case OpAtomicSMax: return "max";
+    case OpAtomicUMax: return "umax";
+    case OpAtomicAnd: return "and";
+    case OpAtomicOr: return "or";
+    case OpAtomicXor: return "xor";
+    default: return "";
+  }
+}
+
+bool emit_atomic(Context& context, const Instruction& instruction) {
+  Atomic atomic{atomic_name(instruction.op), literal(1)};
+  if (atomic.operation.empty()) return false;
+  if (context.module.type(instruction.type).words != 1) throw InputError("these chips have no 64-bit atomics");
+  atomic.returns = context.is_read(instruction.id) || instruction.op == OpAtomicExchange;
+  if (instruction.op == OpAtomicCompareExchange) {
+    atomic.value = context.number(instruction[4]).words[0];
+    atomic.comparand = context.number(instruction[5]).words[0];
+  } else if (instruction.op != OpAtomicIIncrement && instruction.op != OpAtomicIDecrement) {
+    atomic.value = context.number(instruction[3]).words[0];
+  }
+  const Pointer& pointer = context.pointer(instruction[0]);
+  expect(!pointer.elements, "an atomic needs a number");
+  context.settle_memories();
+  context.define(instruction, {pointer.memory->atomic(atomic, pointer.address)});
+  return true;
+}
+
+// A group of one wavefront has nothing to wait for, and AMD's compiler knew it (OpenCL guide 4.7).
+void emit_fence(Context& context, Id semantics, bool meets) {
+  using enum spv::MemorySemanticsMask;
+  const bool waits = meets && context.metadata.group && std::cmp_greater(context.group_threads(), context.target.lanes);
+  const bool is_global = (context.module.number(semantics) & static_cast<uint32_t>(UniformMemory | ImageMemory)) != 0;
+  context.settle_memories();
+  context.out.line(fmt::format("fence{}_lds{}", waits ? "_threads" : "", is_global ? "_memory" : ""));
+}
+
+}  // namespace
+
+Word Address::in_units(il::Writer& out, uint32_t unit) const {
+  Word sum = literal(0);
+  for (const auto& [index, stride] : terms) {
+    const Word term = stride == unit ? index : out.one("imul", {index, literal(stride / unit)});
+    sum = sum.is_literal() ? term : out.one("iadd", {sum, term});
+  }
+  return out.plus(sum, offset / unit);
+}
+
+Word Atomic::write(il::Writer& out, std::string_view space, uint32_t id, const Words& address,
+                   bool comparand_first) const {
+  std::vector<Words> sources = {address, {value}};
+  if (operation == "cmp_xchg") sources.insert(sources.end() - comparand_first, {comparand});
+  const Words old =
+      out.once(fmt::format("{}_{}{}_id({})", space, returns ? "read_" : "", operation, id), sources, returns);
+  return returns ? old[0] : literal(0);
+}
+
+Memory::Memory(Context& context, std::string refusal)
+    : context_(context), out_(context.out), refusal_(std::move(refusal)) {}
+
+void Memory::refuse() const { throw InputError(refusal_); }
+Words Memory::load(const Address&, size_t) { refuse(); }
+void Memory::store(const Address&, const Words&) { refuse(); }
+Word Memory::atomic(const Atomic&, const Address&) { refuse(); }
+Word Memory::size_in_bytes() { refuse(); }
+
+void Memory::bind_names_to(const std::string& port) {
+  for (isa::Variable* name : names) name->port = port;
+}
+
+Words load(const Pointer& from) {
+  Words words;
+  for_each_run(from, [&](size_t, size_t count, const Address& at) { il::append(words, from.memory->load(at, count)); });
+  from.memory->note_read(*from.layout);
+  return words;
+}
+
+void store(const Pointer& to, const Words& words) {
+  expect(to.elements || words.size() == to.layout->type->words, "a value does not fit where it is stored");
+  for_each_run(
+      to, [&](size_t first, size_t count, const Address& at) { to.memory->store(at, il::part(words, first, count)); });
+}
+
+bool emit_access(Context& context, const Instruction& instruction) {
+  const auto pointer = [&](size_t operand) { return context.pointer(instruction[operand]); };
+  if (instruction.op == OpAtomicLoad || instruction.op == OpAtomicStore) context.settle_memories();
+  switch (instruction.op) {
+    case OpVariable: break;  // Made before the code.
+    case OpCopyObject:
+      if (!context.pointers.contains(instruction[0])) return false;
+      [[fallthrough]];
+    case OpAccessChain:
+    case OpInBoundsAccessChain: {
+      Pointer chain = pointer(0);
+      for (const Id index : instruction.from(1)) step_into(context, chain, index);
+      context.pointers[instruction.id] = std::move(chain);
+      break;
+    }
+    case OpLoad:
+    case OpAtomicLoad: context.define(instruction, load(pointer(0))); break;
+    case OpStore: store(pointer(0), context.value(instruction[1]).words); break;
+    case OpAtomicStore: store(pointer(0), context.value(instruction[3]).words); break;
+    case OpCopyMemory: {
+      const Words words = load(pointer(1));
+      context.spend(words.size());
+      store(pointer(0), words);
+      break;
+    }
+    case OpArrayLength: context.define(instruction, {array_length(context, instruction)}); break;
+    case OpControlBarrier: emit_fence(context, instruction[2], true); break;
+    case OpMemoryBarrier: emit_fence(context, instruction[1], false); break;
+    default: return emit_atomic(context, instruction);
+  }
+  return true;
+}
+
+}  // namespace vliw5::spirv

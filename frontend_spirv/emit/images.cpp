@@ -1,0 +1,251 @@
+// Textures, typed buffers and samplers. A texture has one mipmap level.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "frontend_spirv/emit/registers.hpp"
+#include "frontend_spirv/emit/variables.hpp"
+#include "support/errors.hpp"
+
+namespace vliw5::spirv {
+namespace {
+
+using enum spv::Op;
+using isa::ImageType;
+
+// Its value is its own place among the memories, so it is known wherever a literal would be.
+class Handle : public Memory {
+ public:
+  Handle(Context& context, const Type& type, const std::string& name)
+      : Memory(context), place_(context.memories.size()) {
+    using Kind = isa::Variable::Kind;
+    if (!type.is(OpTypeImage)) sampler_ = &context.add_variable({name, Kind::sampler});
+    if (type.is(OpTypeSampler)) return;
+    image_ = type.is(OpTypeImage) ? &type : &type.element();
+    expect(image_->is(OpTypeImage) && image_->element().scalar, "an image has no type of texel");
+    names = {&context.add_variable({name, Kind::texture, "", type_name(*image_->element().scalar)})};
+  }
+
+  Words load(const Address&, size_t dwords) override { return Words(dwords, literal(place_)); }
+
+  bool is_writable() const { return image()[5] == 2; }
+  bool counts_texels() const { return static_cast<spv::Dim>(image()[1]) == spv::Dim::Rect; }
+
+  ImageType type() const {
+    const bool layered = image()[3] != 0;
+    if (image()[4] != 0) throw InputError("multisampled textures are not supported");
+    switch (static_cast<spv::Dim>(image()[1])) {
+      case spv::Dim::Dim1D: return layered ? ImageType::line_array : ImageType::line;
+      case spv::Dim::Dim2D:
+      case spv::Dim::Rect: return layered ? ImageType::plane_array : ImageType::plane;
+      case spv::Dim::Dim3D: return ImageType::volume;
+      case spv::Dim::Buffer: return ImageType::buffer;
+      default: throw InputError("cube maps and subpass inputs are not supported");
+    }
+  }
+
+  uint32_t id() {
+    if (id_) return *id_;
+    id_ = is_writable() ? context_.take_uav() : context_.take_texture();
+    out_.declare_image(*id_, type(), is_writable(), !counts_texels());
+    bind_names_to(fmt::format("{}{}", is_writable() ? "uav" : "i", *id_));
+    names[0]->image_type = type();
+    return *id_;
+  }
+
+  uint32_t sampler_id() {
+    if (!sampler_) refuse();
+    if (!sampler_id_) sampler_id_ = context_.take_port("s", isa::sampler_slots, "samplers");
+    sampler_->port = fmt::format("s{}", *sampler_id_);
+    return *sampler_id_;
+  }
+
+  Number size() {
+    id();
+    if (!size_) size_ = &context_.add_variable({names[0]->name, isa::Variable::Kind::size});
+    return {&context_, Scalar::i32,
+            il::part(context_.loose_constants->add_filled(*size_), 0, isa::coordinate_count(type()))};
+  }
+
+ private:
+  const Instruction& image() const {
+    if (!image_) refuse();
+    return image_->definition;
+  }
+
+  uint32_t place_;
+  const Type* image_ = nullptr;
+  isa::Variable *sampler_ = nullptr, *size_ = nullptr;
+  std::optional<uint32_t> id_, sampler_id_;
+};
+
+class Texel : public Memory {
+ public:
+  Texel(Context& context, uint32_t uav, Words place) : Memory(context), uav_(uav), place_(std::move(place)) {}
+  Word atomic(const Atomic& atomic, const Address&) override { return atomic.write(out_, "uav", uav_, place_, false); }
+
+ private:
+  uint32_t uav_;
+  Words place_;
+};
+
+class ImageEmitter {
+ public:
+  ImageEmitter(Context& context, const Instruction& instruction) : context_(context), instruction_(instruction) {}
+
+  bool run() {
+    switch (instruction_.op) {
+      case OpSampledImage: return give({handle_word(0, 0), handle_word(1, 0)});
+      case OpImage: return give({handle_word(0, 0)});
+      case OpImageSampleImplicitLod:
+      case OpImageSampleExplicitLod: return give(sample(false));
+      case OpImageSampleProjImplicitLod:
+      case OpImageSampleProjExplicitLod: return give(sample(true));
+      case OpImageGather: return give(gather());
+      case OpImageFetch:
+      case OpImageRead: return give(fetch());
+      case OpImageWrite: return write();
+      case OpImageTexelPointer: return point_at_texel();
+      case OpImageQuerySize: return give(image().size().words);
+      case OpImageQuerySizeLod: return give(at_level(image().size(), context_.number(instruction_[1])).words);
+      case OpImageQueryLevels: return give({literal(1)});
+      case OpImageSampleDrefImplicitLod:
+      case OpImageSampleDrefExplicitLod:
+      case OpImageDrefGather: throw InputError("comparison samplers are not supported");
+      default: return false;
+    }
+  }
+
+ private:
+  using Operand = spv::ImageOperandsShift;
+
+  bool give(const Words& words) {
+    context_.define(instruction_, il::part(words, 0, context_.module.type(instruction_.type).words));
+    return true;
+  }
+
+  Word handle_word(size_t operand, size_t word) {
+    const Words& words = context_.value(instruction_[operand]).words;
+    expect(word < words.size(), "a texture or a sampler is needed");
+    return words[word];
+  }
+
+  Handle& handle(const Word& word) {
+    const bool is_known = word.is_literal() && word.value < context_.memories.size();
+    auto* found = is_known ? dynamic_cast<Handle*>(context_.memories[word.value].get()) : nullptr;
+    if (!found) throw InputError("the choice of a texture or a sampler must be known when the shader is compiled");
+    return *found;
+  }
+
+  Handle& image() { return handle(handle_word(0, 0)); }
+  size_t axes() { return isa::sampled_axes(image().type()); }
+  Number coordinates(const Handle& of) {
+    return context_.number(instruction_[1]).slice(0, isa::coordinate_count(of.type()));
+  }
+
+  // The optional operands follow their mask in the order of its bits. A gradient has two.
+  std::optional<Id> optional(Operand which) const {
+    const size_t mask_at = instruction_.op == OpImageGather ? 3 : 2;
+    const uint32_t mask = instruction_.operands.size() > mask_at ? instruction_[mask_at] : 0;
+    const auto has = [&](Operand operand) { return mask >> static_cast<uint32_t>(operand) & 1; };
+    if (!has(which)) return std::nullopt;
+    const uint32_t before = std::popcount(mask & ((1U << static_cast<uint32_t>(which)) - 1));
+    return instruction_[mask_at + 1 + before + (which > Operand::Grad && has(Operand::Grad))];
+  }
+
+  std::optional<Number> offset() {
+    const std::optional<Id> id =
+        optional(Operand::ConstOffset) ? optional(Operand::ConstOffset) : optional(Operand::Offset);
+    return id ? std::optional(context_.number(*id).slice(0, axes()).as_signed()) : std::nullopt;
+  }
+
+  static Number at_level(const Number& value, const Number& level) {
+    return level.words[0] == literal(0) ? value : select(level[0], value.constant(0), value);
+  }
+
+  // A small offset that is known goes in the instruction, and any other is added to the place.
+  Words read(std::string op, Number place, const std::optional<Number>& by, std::vector<Words> more = {}) {
+    const auto fits = [](const Word& word) { return word.is_literal() && word.value + 8 < 16; };
+    if (by && std::ranges::all_of(by->words, fits)) {
+      std::vector<int32_t> texels;
+      for (const Word& word : by->words) texels.push_back(static_cast<int32_t>(word.value));
+      op += fmt::format("_aoffimmi({})", fmt::join(texels, ","));
+    } else if (by) {
+      Number step = converted(*by, place.scalar);
+      if (is_real(place.scalar) && !image().counts_texels())
+        step = step / converted(image().size().slice(0, axes()), place.scalar);
+      std::ranges::copy((place.slice(0, axes()) + step).words, place.words.begin());
+    }
+    expect(words_of(place.scalar) == 1, "a coordinate has 32 bits");
+    more.insert(more.begin(), place.words);
+    return context_.out.once(op, more, isa::channels);
+  }
+
+  std::string sampling(std::string_view op) {
+    if (image().is_writable()) malformed("a storage image is sampled");
+    return fmt::format("{}_resource({})_sampler({})", op, image().id(), handle(handle_word(0, 1)).sampler_id());
+  }
+
+  Words sample(bool projected) {
+    Number place = coordinates(image());
+    if (projected) place = place / context_.number(instruction_[1])[place.size()];
+    if (optional(Operand::Lod) || optional(Operand::Grad) || context_.metadata.group)
+      return read(sampling("sample_l"), place, offset(), {{literal(0)}});
+    return read(sampling("sample"), place, offset());
+  }
+
+  Words gather() {
+    const std::string op =
+        sampling("fetch4") + fmt::format("_compselect({})", "xyzw"[context_.module.number(instruction_[2]) % 4]);
+    const std::optional<Id> apart = optional(Operand::ConstOffsets);
+    if (!apart) return read(op, coordinates(image()), offset());
+    const Number offsets{&context_, Scalar::i32, context_.value(*apart).words};
+    Words texels;
+    for (size_t i = 0; i < isa::channels; ++i)
+      texels.push_back(read(op, coordinates(image()), offsets.slice(2 * i, 2))[3]);
+    return texels;
+  }
+
+  Words fetch() {
+    Handle& from = image();
+    const std::string op = fmt::format("{}({})", from.is_writable() ? "uav_load_id" : "load_resource", from.id());
+    const Number texel{&context_, Scalar::u32, read(op, coordinates(from).as_signed(), offset())};
+    const std::optional<Id> level = optional(Operand::Lod);
+    return level ? at_level(texel, context_.number(*level)).words : texel.words;
+  }
+
+  Words place_in(const Handle& writable) {
+    expect(writable.is_writable(), "an image that is written is not a storage image");
+    return converted(coordinates(writable), Scalar::i32).words;
+  }
+
+  bool write() {
+    const Words texel = il::part(context_.number(instruction_[2]).words, 0, isa::channels);
+    context_.out.write(fmt::format("uav_store_id({})", image().id()), "", {place_in(image()), texel});
+    return true;
+  }
+
+  bool point_at_texel() {
+    const Words words = load(context_.pointer(instruction_[0]));
+    expect(!words.empty(), "a texture is needed");
+    Handle& of = handle(words[0]);
+    context_.pointers[instruction_.id] = {
+        &context_.add_memory<Texel>(of.id(), place_in(of)),
+        &context_.add_layout(context_.module.type(instruction_.type).element(), Packing::tight)};
+    return true;
+  }
+
+  Context& context_;
+  const Instruction& instruction_;
+};
+
+}  // namespace
+
+Memory& add_handle(Context& context, const Type& type, const std::string& name) {
+  return context.add_memory<Handle>(type, name);
+}
+
+bool emit_image(Context& context, const Instruction& instruction) { return ImageEmitter(context, instruction).run(); }
+
+}  // namespace vliw5::spirv

@@ -1,0 +1,253 @@
+#include "frontend_spirv/module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "frontend_spirv/compiler.hpp"
+#include "support/errors.hpp"
+
+namespace vliw5::spirv {
+namespace {
+
+using enum spv::Op;
+
+constexpr size_t header_words = 5, max_module_bytes = size_t{16} << 20, max_constant_words = size_t{1} << 22;
+constexpr uint32_t max_type_nodes = 8192, max_type_depth = 32;
+
+std::vector<uint32_t> host_words(std::string_view bytes) {
+  if (!is_spirv(bytes)) throw InputError("this is not SPIR-V: it does not start with the magic number");
+  if (bytes.size() > max_module_bytes)
+    throw InputError(fmt::format("a SPIR-V module has at most {} MiB", max_module_bytes >> 20));
+  expect(bytes.size() % sizeof(uint32_t) == 0 && bytes.size() >= header_words * sizeof(uint32_t), "it is cut short");
+  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (words[0] != spv::MagicNumber)
+    for (uint32_t& word : words) word = __builtin_bswap32(word);
+  return words;
+}
+
+Instruction take_instruction(std::span<const uint32_t>& rest) {
+  const uint32_t length = rest[0] >> spv::WordCountShift;
+  expect(length > 0 && length <= rest.size(), "it is cut short");
+  const Instruction all{.op = static_cast<Op>(rest[0] & spv::OpCodeMask), .operands = rest.subspan(1, length - 1)};
+  rest = rest.subspan(length);
+  bool has_id = false, has_type = false;
+  spv::HasResultAndType(all.op, &has_id, &has_type);
+  return {all.op, has_type ? all[0] : 0, has_id ? all[has_type] : 0, all.from(has_type + has_id)};
+}
+
+Scalar scalar_of(const Instruction& type) {
+  using enum Scalar;
+  if (type.op == OpTypeBool) return boolean;
+  const uint32_t bits = type[0];
+  if (bits != 32 && bits != 64) throw InputError(fmt::format("these chips have no {}-bit arithmetic", bits));
+  if (type.op == OpTypeFloat) return bits == 32 ? f32 : f64;
+  if (type[1] != 0) return bits == 32 ? i32 : i64;
+  return bits == 32 ? u32 : u64;
+}
+
+bool ends_block(Op op) { return (op >= OpBranch && op <= OpUnreachable) || op == OpTerminateInvocation; }
+
+}  // namespace
+
+void malformed(std::string_view what) { throw InputError(fmt::format("the SPIR-V is malformed: {}", what)); }
+
+std::string name_in(std::string_view family, uint32_t number) {
+  struct Row {
+    const char *family, *name;
+    uint32_t number;
+  };
+  static constexpr Row rows[] = {
+#include "spirv_names.inc"
+  };
+  for (const Row& row : rows)
+    if (row.number == number && row.family == family) return row.name;
+  return std::to_string(number);
+}
+
+bool is_spirv(std::string_view bytes) {
+  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
+
+uint32_t Instruction::operator[](size_t index) const {
+  from(index + 1);  // Throws if it is not there.
+  return operands[index];
+}
+
+std::span<const uint32_t> Instruction::from(size_t index) const {
+  if (index > operands.size())
+    malformed(fmt::format("an Op{} has too few operands", name_in("Op", static_cast<uint32_t>(op))));
+  return operands.subspan(index);
+}
+
+std::string Instruction::text(size_t index) const {
+  const std::span<const uint32_t> words = from(index);
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return std::string(bytes.substr(0, bytes.find('\0')));
+}
+
+const Type& Type::element() const {
+  expect(parts.size() == 1, "a type has no element");
+  return *parts[0];
+}
+
+Module::Module(std::string_view bytes, std::string_view main_file) : words_(host_words(bytes)) {
+  std::optional<Id> main_file_id;
+  uint32_t line = 0;
+  for (auto rest = std::span<const uint32_t>(words_).subspan(header_words); !rest.empty();) {
+    Instruction instruction = take_instruction(rest);
+    instruction.line = line;
+    if (instruction.op == OpString) {
+      if (!main_file.empty() && instruction.text(0) == main_file) main_file_id = instruction.id;
+    } else if (instruction.op == OpLine) {
+      if (instruction[0] == main_file_id) line = instruction[1];
+    } else if (instruction.op != OpNoLine) {
+      open_function_ ? read_local(instruction) : read_global(instruction);
+    }
+  }
+  expect(!open_function_, "it is cut short");
+}
+
+void Module::read_global(const Instruction& instruction) {
+  switch (instruction.op) {
+    case OpEntryPoint:
+      entry_points.push_back({instruction.text(2), static_cast<spv::ExecutionModel>(instruction[0]), instruction[1]});
+      break;
+    case OpExecutionMode:
+    case OpExecutionModeId: modes.push_back(instruction); break;
+    case OpExtInstImport: instruction_sets[instruction.id] = instruction.text(0); break;
+    case OpName: names_[{instruction[0], whole}] = instruction.text(1); break;
+    case OpMemberName: names_[{instruction[0], instruction[1]}] = instruction.text(2); break;
+    case OpDecorate: return decorate(instruction, whole, 1);
+    case OpMemberDecorate: return decorate(instruction, instruction[1], 2);
+    case OpVariable: variables.push_back(instruction); break;
+    case OpFunction: open_function_ = &(functions_[instruction.id] = {}); break;
+    case OpUndef: return add_constant(instruction);
+    default:
+      if (instruction.op >= OpTypeVoid && instruction.op <= OpTypeFunction) add_type(instruction);
+      if (instruction.op >= OpConstantTrue && instruction.op <= OpSpecConstantComposite) add_constant(instruction);
+  }
+}
+
+void Module::read_local(const Instruction& instruction) {
+  if (!open_block_) {
+    if (instruction.op == OpFunctionEnd) open_function_ = nullptr;
+    if (instruction.op != OpLabel) return;
+    const auto [block, is_new] = open_function_->blocks.try_emplace(instruction.id);
+    expect(is_new && instruction.id != 0, "two blocks have one label");
+    open_block_ = &block->second;
+    open_function_->order.push_back(instruction.id);
+    open_function_->entry = open_function_->order.front();
+  } else if (ends_block(instruction.op)) {
+    open_block_->exit = instruction;
+    open_block_ = nullptr;
+  } else if (instruction.op == OpSelectionMerge || instruction.op == OpLoopMerge) {
+    open_block_->merge = instruction;
+  } else if (instruction.op == OpUndef) {
+    add_constant(instruction);
+  } else {
+    (instruction.op == OpPhi ? open_block_->phis : open_block_->body).push_back(instruction);
+  }
+}
+
+void Module::decorate(const Instruction& instruction, uint32_t member, size_t first_operand) {
+  const auto kind = static_cast<spv::Decoration>(instruction[first_operand]);
+  const std::span<const uint32_t> rest = instruction.from(first_operand + 1);
+  decorations_[{instruction[0], member, kind}] = rest.empty() ? 0 : rest[0];
+}
+
+void Module::add_type(const Instruction& instruction) {
+  Type made{instruction};
+  uint64_t words = 0;
+  switch (instruction.op) {
+    case OpTypeBool:
+    case OpTypeInt:
+    case OpTypeFloat: words = words_of(made.scalar.emplace(scalar_of(instruction))); break;
+    case OpTypeVector:
+    case OpTypeMatrix:
+      made.parts = {&type(instruction[0])};
+      made.scalar = made.element().scalar;
+      made.count = instruction[1];
+      expect(
+          made.scalar && made.count >= 1 && made.count <= 4 && made.element().depth < (made.is(OpTypeVector) ? 2 : 3),
+          "a vector or matrix has 1 to 4 numbers each way");
+      break;
+    case OpTypeArray:
+    case OpTypeRuntimeArray:
+      made.parts = {&type(instruction[0])};
+      made.count = made.is(OpTypeArray) ? number(instruction[1]) : 0;
+      break;
+    case OpTypeStruct:
+      for (const Id member : instruction.operands) words += made.parts.emplace_back(&type(member))->words;
+      break;
+    case OpTypeImage:
+    case OpTypeSampledImage:
+      made.parts = {&type(instruction[0])};
+      words = made.is(OpTypeImage) ? 1 : 2;
+      break;
+    case OpTypeSampler: words = 1; break;
+    case OpTypePointer: made.parts = {&type(instruction[1])}; break;
+    default: break;
+  }
+  if (made.repeats()) words = uint64_t{made.count} * made.element().words;
+  made.words = std::min<uint64_t>(words, max_value_words + 1);
+  for (const Type* part : made.parts) {
+    made.nodes += part->nodes;
+    made.depth = std::max(made.depth, part->depth + 1);
+  }
+  if (made.nodes > max_type_nodes || made.depth > max_type_depth)
+    throw InputError(fmt::format("a type has at most {} parts, nested {} deep", max_type_nodes, max_type_depth));
+  expect(types_.emplace(instruction.id, std::move(made)).second, "two types have one id");
+}
+
+void Module::add_constant(const Instruction& instruction) {
+  const Type& own = type(instruction.type);
+  constant_words_ += own.words;
+  if (own.words > max_value_words || constant_words_ > max_constant_words)
+    throw InputError(
+        fmt::format("a constant has at most {} words, and all have {}", max_value_words, max_constant_words));
+  std::vector<uint32_t> words;
+  if (instruction.op == OpConstant || instruction.op == OpSpecConstant) {
+    words.assign(instruction.operands.begin(), instruction.operands.end());
+  } else if (instruction.op == OpConstantComposite || instruction.op == OpSpecConstantComposite) {
+    for (const Id part : instruction.operands) {
+      expect(constants.contains(part) && words.size() <= own.words, "a constant has a wrong part");
+      words.insert(words.end(), constants.at(part).words.begin(), constants.at(part).words.end());
+    }
+  } else {
+    words.assign(own.words, instruction.op == OpConstantTrue || instruction.op == OpSpecConstantTrue ? UINT32_MAX : 0);
+  }
+  expect(words.size() == own.words, "a constant does not fill its type");
+  constants.insert({instruction.id, {&own, std::move(words)}});
+}
+
+const Type& Module::type(Id id) const {
+  const auto found = types_.find(id);
+  if (found == types_.end()) throw InputError(fmt::format("%{} is no type that these chips have", id));
+  return found->second;
+}
+
+const Function& Module::function(Id id) const {
+  expect(functions_.contains(id) && !functions_.at(id).order.empty(), "an entry point has no code");
+  return functions_.at(id);
+}
+
+std::string Module::name(Id id, uint32_t member) const {
+  const auto found = names_.find({id, member});
+  return found == names_.end() ? "" : found->second;
+}
+
+std::optional<uint32_t> Module::decoration(Id id, spv::Decoration kind, uint32_t member) const {
+  const auto found = decorations_.find({id, member, kind});
+  return found == decorations_.end() ? std::nullopt : std::optional(found->second);
+}
+
+uint32_t Module::number(Id constant) const {
+  const auto found = constants.find(constant);
+  expect(found != constants.end() && !found->second.words.empty(), "a constant is needed");
+  return found->second.words[0];
+}
+
+}  // namespace vliw5::spirv

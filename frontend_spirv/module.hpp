@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#define SPV_ENABLE_UTILITY_CODE
+#include <spirv/unified1/spirv.hpp11>
+
+// A SPIR-V module as its words give it. Nothing here trusts them: whatever is amiss throws InputError.
+namespace vliw5::spirv {
+
+using Id = uint32_t;
+using spv::Op;
+
+[[noreturn]] void malformed(std::string_view what);
+inline void expect(bool holds, std::string_view otherwise) {
+  if (!holds) malformed(otherwise);
+}
+
+// As the specification spells it. The family is "Op", "BuiltIn" or "ExecutionModel".
+std::string name_in(std::string_view family, uint32_t number);
+
+struct Instruction {
+  Op op = Op::OpNop;
+  Id type = 0, id = 0;
+  std::span<const uint32_t> operands;  // Those after the type and the id.
+  uint32_t line = 0;
+
+  uint32_t operator[](size_t index) const;
+  std::span<const uint32_t> from(size_t index) const;
+  std::string text(size_t index) const;
+};
+
+// A boolean is all ones or zero.
+enum class Scalar : uint8_t { boolean, i32, u32, f32, i64, u64, f64 };
+
+constexpr uint32_t words_of(Scalar scalar) { return scalar >= Scalar::i64 ? 2 : 1; }
+constexpr bool is_real(Scalar scalar) { return scalar == Scalar::f32 || scalar == Scalar::f64; }
+
+constexpr uint32_t max_value_words = 1 << 16;
+
+struct Type {
+  Instruction definition;
+  std::optional<Scalar> scalar;    // Of a number, vector or matrix.
+  std::vector<const Type*> parts;  // A structure's members, or else the one type that it repeats, points at or samples.
+  uint32_t count = 1;              // Of a vector, matrix or array; 0 if the launch gives it.
+  uint32_t words = 0;              // Of a value, up to max_value_words + 1. An image or a sampler is one.
+  uint32_t nodes = 1, depth = 1;   // Of the tree of its parts.
+
+  bool is(Op op) const { return definition.op == op; }
+  bool is_array() const { return is(Op::OpTypeArray) || is(Op::OpTypeRuntimeArray); }
+  bool repeats() const { return is_array() || is(Op::OpTypeVector) || is(Op::OpTypeMatrix); }
+  const Type& element() const;
+};
+
+struct Block {
+  std::vector<Instruction> phis, body;
+  std::optional<Instruction> merge;
+  Instruction exit;
+};
+
+struct Function {
+  Id entry = 0;
+  std::map<Id, Block> blocks;
+  std::vector<Id> order;  // A block follows those that dominate it.
+};
+
+struct EntryPoint {
+  std::string name;
+  spv::ExecutionModel model{};
+  Id function = 0;
+};
+
+class Module {
+ public:
+  static constexpr uint32_t whole = UINT32_MAX;  // In place of a member's number.
+
+  // Instructions get their lines in `main_file`, and in no other.
+  Module(std::string_view bytes, std::string_view main_file);
+  Module(const Module&) = delete;
+
+  const Type& type(Id id) const;
+  const Function& function(Id id) const;
+  std::string name(Id id, uint32_t member = whole) const;
+  // Its first operand, or 0 if it has none.
+  std::optional<uint32_t> decoration(Id id, spv::Decoration kind, uint32_t member = whole) const;
+  uint32_t number(Id constant) const;
+
+  struct Constant {
+    const Type* type;
+    std::vector<uint32_t> words;
+  };
+  std::map<Id, Constant> constants;
+  std::vector<EntryPoint> entry_points;
+  std::vector<Instruction> variables, modes;
+  std::map<Id, std::string> instruction_sets;
+
+ private:
+  void read_global(const Instruction& instruction);
+  void read_local(const Instruction& instruction);
+  void add_type(const Instruction& instruction);
+  void add_constant(const Instruction& instruction);
+  void decorate(const Instruction& instruction, uint32_t member, size_t first_operand);
+
+  std::vector<uint32_t> words_;
+  std::map<Id, Type> types_;
+  std::map<Id, Function> functions_;
+  std::map<std::pair<Id, uint32_t>, std::string> names_;
+  std::map<std::tuple<Id, uint32_t, spv::Decoration>, uint32_t> decorations_;
+  Function* open_function_ = nullptr;
+  Block* open_block_ = nullptr;
+  size_t constant_words_ = 0;
+};
+
+}  // namespace vliw5::spirv

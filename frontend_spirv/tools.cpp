@@ -1,0 +1,117 @@
+#include "frontend_spirv/tools.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "support/errors.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
+
+namespace vliw5::spirv {
+namespace {
+
+using Command = std::vector<std::string>;
+
+constexpr std::chrono::seconds tool_limit{60};
+
+Command tool(const Input& input, const std::string& name, std::string_view package) {
+  const std::string path = find_program(name);
+  if (path.empty())
+    throw InputError({input.path}, fmt::format("{} was not found on the PATH; it is in the package {}", name, package));
+  return {path};
+}
+
+Command glslang(const Input& input, const Language& language) {
+  Command command = tool(input, "glslangValidator", "glslang-tools");
+  command.insert(command.end(), {"--stdin", "-S", language.stage});
+  if (language.hlsl) command.emplace_back("-D");
+  const size_t slash = input.path.rfind('/');
+  command.push_back("-I" + (slash == std::string::npos ? "." : input.path.substr(0, std::max<size_t>(slash, 1))));
+  const std::vector<std::string> words = option_words(input.options);
+  for (size_t i = 0; i < words.size(); ++i) {
+    std::string option = words[i];
+    if (!option.starts_with("-D") && !option.starts_with("-U") && !option.starts_with("-I"))
+      throw InputError({input.path},
+                       fmt::format("'{}' is not a shader's build option; they are -D, -U and -I", option));
+    if (option.size() == 2 && ++i < words.size()) option += words[i];
+    if (option.size() == 2)
+      throw InputError({input.path}, fmt::format("the build option {} needs a name after it", option));
+    if (option.starts_with("-D") && option.find('=') == option.npos) option += "=1";  // As other compilers have it.
+    command.push_back(std::move(option));
+  }
+  return command;
+}
+
+// Glslang's errors read "ERROR: file:line: cause". Those after the first mostly follow from it.
+[[noreturn]] void pass_on_error(const Input& input, const Finished& finished) {
+  constexpr std::string_view mark = "ERROR: ";
+  const std::string log = finished.messages + finished.output;
+  for (std::string_view line : split(log, "\n")) {
+    if (line.find(mark) == line.npos) continue;
+    line.remove_prefix(line.find(mark) + mark.size());
+    const size_t cause = std::min(line.find(": "), line.size()), colon = line.substr(0, cause).rfind(':');
+    Location where{input.path};
+    if (colon != line.npos && std::from_chars(&line[colon + 1], line.data() + cause, where.line).ec == std::errc()) {
+      const std::string_view file = line.substr(0, colon);
+      if (file != glslang_main_file && file != "0") where.file = file;
+      line.remove_prefix(cause + (cause < line.size()));
+    }
+    throw InputError(where, std::string(trim(line)));
+  }
+  throw InputError({input.path}, fmt::format("glslang failed ({}): {}", finished.failure, trim(log.substr(0, 1000))));
+}
+
+Finished run_glslang(const Input& input, const Command& command, std::string_view text) {
+  Finished finished = run_program(command, text, tool_limit);
+  if (!finished.failure.empty()) pass_on_error(input, finished);
+  return finished;
+}
+
+}  // namespace
+
+std::string preprocess(const Input& input, std::string_view text, const Language& language) {
+  Command command = glslang(input, language);
+  command.emplace_back("-E");
+  return run_glslang(input, command, text).output;
+}
+
+std::string compile_to_spirv(const Input& input, std::string_view text, const Language& language,
+                             const std::string& entry) {
+  Command command = glslang(input, language);
+  command.insert(command.end(), {"-V", "-Od", "-g", "--auto-map-bindings", "--auto-map-locations", "--quiet", "-w",
+                                 "-o", "/dev/stdout"});
+  // Vulkan 1.1 has wave intrinsics, which are then refused by name. -R allows uniforms outside blocks.
+  command.insert(command.end(), {"--target-env", "vulkan1.1"});
+  if (language.hlsl)
+    command.insert(command.end(), {"-e", entry});
+  else
+    command.emplace_back("-R");
+  Finished finished = run_glslang(input, command, text);
+  if (!is_spirv(finished.output)) pass_on_error(input, finished);
+  return std::move(finished.output);
+}
+
+std::string simplify(const Input& input, std::string_view module, bool validate) {
+  const Command to_values = {"--scalar-replacement=256", "--convert-local-access-chains", "--ssa-rewrite", "--ccp",
+                             "--eliminate-dead-branches"};
+  Command command = tool(input, "spirv-opt", "spirv-tools");
+  const auto add = [&](const Command& words) { command.insert(command.end(), words.begin(), words.end()); };
+  add({"-", "-o", "-", "--preserve-bindings", validate ? "--skip-block-layout" : "--skip-validation"});
+  add({"--flatten-decorations", "--freeze-spec-const", "--fold-spec-const-op-composite", "--eliminate-dead-branches"});
+  add({"--merge-return", "--inline-entry-points-exhaustive", "--eliminate-dead-functions", "--private-to-local"});
+  // A loop's bounds may be known only once the loop around it is unrolled.
+  for (int round = 0; round < 2; ++round) {
+    add(to_values);
+    add({"--loop-unroll", "--ccp"});
+  }
+  add(to_values);
+  add({"--merge-blocks", "--local-redundancy-elimination", "--eliminate-dead-code-aggressive"});
+  Finished finished = run_program(command, module, tool_limit);
+  if (finished.failure.empty()) return std::move(finished.output);
+  const std::string cause(trim(finished.messages.substr(0, 1000)));
+  throw InputError({input.path},
+                   fmt::format("spirv-opt refuses the SPIR-V: {}", cause.empty() ? finished.failure : cause));
+}
+
+}  // namespace vliw5::spirv
