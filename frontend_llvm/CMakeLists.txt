@@ -1,4 +1,5 @@
-vliw5_library(frontend_llvm USES vliw5_frontend_il PRIVATE ${CMAKE_DL_LIBS})
+vliw5_library(frontend_llvm USES vliw5_frontend_il PRIVATE ${CMAKE_DL_LIBS} FOLDERS cuda)
+vliw5_embed(vliw5_frontend_llvm cuda_headers cuda/*.cuh)
 
 find_program(VLIW5_CLANG clang-19)
 find_program(VLIW5_LLVM_CONFIG llvm-config-19)
@@ -6,7 +7,7 @@ if(VLIW5_LLVM_CONFIG)
   execute_process(COMMAND ${VLIW5_LLVM_CONFIG} --prefix OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 if(NOT VLIW5_CLANG OR NOT EXISTS ${llvm}/include/llvm/IR/Module.h)
-  message(WARNING "OpenCL C is left out; it needs the packages clang-19 and llvm-19-dev")
+  message(WARNING "OpenCL C and CUDA are left out; they need the packages clang-19 and llvm-19-dev")
   return()
 endif()
 

@@ -4,6 +4,7 @@
 
 #include "frontend_il/ast.hpp"
 #include "frontend_il/write/writer.hpp"
+#include "frontend_llvm/cuda/clang.hpp"
 #include "frontend_llvm/header_folder.hpp"
 #include "frontend_llvm/options.hpp"
 #include "frontend_llvm/toolchain.hpp"
@@ -17,20 +18,10 @@ namespace {
 
 bool mentions(std::string_view text, std::string_view word) { return text.find(word) != text.npos; }
 bool may_include(const Input& input) { return mentions(input.text, "include"); }
-std::string source_name(const Input& input) { return input.path.empty() ? "<source>" : input.path; }
-
-// Clang reads standard input, so a directive gives it the file's name.
-std::string named_source(const Input& input) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string_view source = input.text;
-  if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
-  std::string octal;
-  for (const unsigned char byte : source_name(input)) octal += fmt::format("\\{:03o}", byte);
-  return fmt::format("#line 1 \"{}\"\n{}", octal, source);
-}
 
 Finished run_clang(const Toolchain& tools, const Input& input, const Words& stage, std::string_view preamble = "") {
-  Words options = {"-x", "cl", "-cl-std=CL1.2", "-fno-strict-aliasing"};
+  // nvptx is only a stand-in, with 32-bit pointers and a build of libclc that has doubles.
+  Words options = {"-target", "nvptx--", "-x", "cl", "-cl-std=CL1.2", "-fno-strict-aliasing"};
   options.push_back(fmt::format("-D__OPENCL_VERSION__={}", opencl_version(tools.target)));
   std::string enabled = "-cl-ext=-all";
   for (const std::string& extension : extensions(tools.target)) enabled += ",+" + extension;
@@ -43,8 +34,7 @@ Finished run_clang(const Toolchain& tools, const Input& input, const Words& stag
   std::optional<HeaderFolder> folder;
   if (!input.headers.empty()) options.push_back("-I" + folder.emplace().path());
   for (const Header& header : input.headers) folder->add(header.name, named_source({header.text, header.name}));
-  if (const size_t slash = input.path.rfind('/'); slash != std::string::npos)
-    options.push_back(fmt::format("-I{}{}", input.path.starts_with('/') ? "" : "./", input.path.substr(0, slash + 1)));
+  for (std::string& option : own_folder(input)) options.push_back(std::move(option));
   for (std::string& option : compiler_options(input.options)) options.push_back(std::move(option));
   options.insert(options.end(), stage.begin(), stage.end());
   return tools.run_clang(options, std::string(preamble) + named_source(input));
@@ -87,6 +77,17 @@ Translation translate_parts(const Toolchain& tools, const Words& parts, const In
   return translation;
 }
 
+Translation translate_cuda(const Toolchain& tools, const Input& input) {
+  std::string log;
+  const cuda::DeviceCode code = cuda::device_code_of(tools, input, log);
+  const Words parts = {cuda::bitcode_of(tools, input, code, log)};
+  Translation translation = translate_parts(tools, parts, input, std::move(log));
+  if (translation.kernels.empty() && !code.template_name.empty())
+    throw InputError(fmt::format("'{0}' is a template, so name an instance of it, as in --kernel '{0}<float, 256>'",
+                                 code.template_name));
+  return translation;
+}
+
 Toolchain required_tools(const isa::Target& target) {
   require_global_memory(target);
   Toolchain tools(target);
@@ -98,8 +99,8 @@ Toolchain required_tools(const isa::Target& target) {
 
 void require_global_memory(const isa::Target& target) {
   if (!target.global_buffer)
-    throw InputError(fmt::format("{} cannot write to global memory, which OpenCL C needs; try hd3870, hd4870 or hd5870",
-                                 target.name));
+    throw InputError(fmt::format(
+        "{} cannot write to global memory, which OpenCL C and CUDA need; try hd3870, hd4870 or hd5870", target.name));
 }
 
 bool compiler_found(const isa::Target& target) { return Toolchain(target).missing().empty(); }
@@ -107,6 +108,7 @@ bool compiler_found(const isa::Target& target) { return Toolchain(target).missin
 Translation translate(const Input& input, const isa::Target& target) {
   const Toolchain tools = required_tools(target);
   const auto afresh = [&] {
+    if (names_cuda(input.path)) return translate_cuda(tools, input);
     std::string log;
     const Words parts = {bitcode_of(tools, input, log)};
     return translate_parts(tools, parts, input, std::move(log));
@@ -135,7 +137,8 @@ isa::Program compile(const IlKernel& kernel, const Input& input, const isa::Targ
 std::vector<std::string> included_files(const Input& input, const isa::Target& target) {
   const Toolchain tools(target);
   if (!may_include(input) || !tools.missing().empty()) return {};
-  const Finished listed = run_clang(tools, input, {"-E", "-H"});
+  const Finished listed =
+      names_cuda(input.path) ? cuda::preprocess(tools, input, {"-H"}) : run_clang(tools, input, {"-E", "-H"});
   std::vector<std::string> files;
   for (const std::string_view line : split(listed.messages, "\n"))
     if (line.starts_with('.')) files.emplace_back(line.substr(line.find(' ') + 1));  // A dot for each level of nesting.

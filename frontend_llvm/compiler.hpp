@@ -4,23 +4,11 @@
 #include <vector>
 
 #include "frontend_il/compiler.hpp"
+#include "frontend_llvm/input.hpp"
 
-// OpenCL C to IL, by clang and the translator, and on to machine code (docs/opencl.md).
+// OpenCL C and CUDA to IL, by clang and the translator, and on to machine code (docs/kernels.md).
 // Each function throws InputError, whose text is the build log.
 namespace vliw5::opencl_c {
-
-// A file that the source may include by this name.
-struct Header {
-  std::string name, text;
-};
-
-struct Input {
-  std::string text;
-  std::string path;     // Names the source in messages, and its folder is searched for includes. It may be empty.
-  std::string options;  // As clBuildProgram takes them.
-  std::string kernel;   // If the source has this one, the others are left out.
-  std::vector<Header> headers;
-};
 
 using IlKernel = il::Generated;
 

@@ -28,9 +28,9 @@ const std::vector<std::string> switches = {"-cl-denorms-are-zero",
                                            "-w",
                                            "-Werror"};
 
-}  // namespace
-
-std::vector<std::string> compiler_options(const std::string& text) {
+// Each -D or -I with its name as one word, and the language's own switches.
+std::vector<std::string> checked_options(const std::string& text, const std::vector<std::string>& known,
+                                         std::string_view language) {
   const std::vector<std::string> words = option_words(text);
   std::vector<std::string> options;
   for (size_t i = 0; i < words.size(); ++i) {
@@ -40,13 +40,37 @@ std::vector<std::string> compiler_options(const std::string& text) {
       // Clang would read "@name" as a file of further options.
       if (option.size() == 2 || option[2] == '@')
         throw InputError(fmt::format("the build option {} needs a name after it", option.substr(0, 2)));
-    } else if (std::ranges::count(switches, option) == 0) {
-      throw InputError(fmt::format("'{}' is not an OpenCL build option{}", option, suggestion(option, switches)));
+    } else if (std::ranges::count(known, option) == 0) {
+      throw InputError(fmt::format("'{}' is not {} build option{}", option, language, suggestion(option, known)));
     }
+    options.push_back(std::move(option));
+  }
+  return options;
+}
+
+}  // namespace
+
+std::vector<std::string> compiler_options(const std::string& text) {
+  std::vector<std::string> options;
+  for (std::string& option : checked_options(text, switches, "an OpenCL")) {
     if (option == "-cl-mad-enable" || option == "-cl-unsafe-math-optimizations" || option == "-cl-fast-relaxed-math")
       options.insert(options.end(), {"-Xclang", "-ffp-contract=fast-honor-pragmas"});
     // The chips have no stack, so calls must be inlined and variables put in registers.
     if (option != "-cl-opt-disable") options.push_back(std::move(option));
+  }
+  return options;
+}
+
+std::vector<std::string> cuda_options(const std::string& text) {
+  std::vector<std::string> options;
+  for (std::string& option :
+       checked_options(text, {"--use_fast_math", "--fmad=true", "--fmad=false", "-w"}, "a CUDA")) {
+    if (option == "--use_fast_math")
+      options.insert(options.end(), {"-D__USE_FAST_MATH__", "-freciprocal-math"});
+    else if (option == "--fmad=false")
+      options.emplace_back("-ffp-contract=off");
+    else if (option != "--fmad=true")
+      options.push_back(std::move(option));
   }
   return options;
 }

@@ -39,6 +39,7 @@ Words features(const isa::Target& target) {
                                               {"fma", isa::available(isa::AluOp::FMA, target)},
                                               {"atomics", has_atomics(target)},
                                               {"images", has_images(target)},
+                                              {"warps", target.lanes >= 32},
                                               {"banked_lds", target.lds == isa::LdsKind::banked},
                                               {"owned_lds", target.lds == isa::LdsKind::owned}};
   Words present;
@@ -72,18 +73,20 @@ Toolchain::Toolchain(isa::Target chip)
 
 std::string Toolchain::missing() const {
   if (translator.empty())
-    return "this vliw5 was built without OpenCL C. Install the packages clang-19, llvm-19-dev and libclc-19, and build "
+    return "this vliw5 was built without OpenCL C and CUDA. Install the packages clang-19, llvm-19-dev and libclc-19, "
+           "and build "
            "it again";
   if (!clang.empty() && access(libclc.c_str(), R_OK) == 0) return "";
   return fmt::format(
-      "{} was not found. OpenCL C needs the packages clang-19 and libclc-19; if they are in an unusual place, set "
+      "{} was not found. OpenCL C and CUDA need the packages clang-19 and libclc-19; if they are in an unusual place, "
+      "set "
       "VLIW5_CLANG to the compiler and VLIW5_LIBCLC to the library's folder",
       clang.empty() ? clang_name() : libclc);
 }
 
-// nvptx is only a stand-in, with 32-bit pointers and a build of libclc that has doubles. Clang does not optimise.
+// Clang does not optimise.
 Finished Toolchain::run_clang(const Words& options, std::string_view source) const {
-  Words command = {clang, "-target", "nvptx--", "-nogpulib", "-Wno-unknown-cuda-version", "-U__NVPTX__", "-U__PTX__"};
+  Words command = {clang, "-nogpulib", "-Wno-unknown-cuda-version", "-U__NVPTX__", "-U__PTX__"};
   command.insert(command.end(), {"-O2", "-Xclang", "-disable-llvm-passes", "-fno-crash-diagnostics", "-o", "-"});
   command.insert(command.end(), options.begin(), options.end());
   command.insert(command.end(), {"-mllvm", "-disable-symbolication", "-"});

@@ -142,7 +142,7 @@ std::vector<std::string> included_files(const Source& source, const isa::Target&
   return opencl_c::included_files(opencl_input(source), target);
 }
 
-bool names_opencl_c(std::string_view path) { return to_lower(path).ends_with(".cl"); }
+bool names_opencl_c(std::string_view path) { return to_lower(path).ends_with(".cl") || opencl_c::names_cuda(path); }
 
 il::Packing parse_packing(std::string_view text) {
   const std::string word = to_lower(text);

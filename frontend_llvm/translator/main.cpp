@@ -4,6 +4,7 @@
 // It is a program of its own so that the simulator runs without LLVM, and outlives LLVM's fatal errors.
 #include <fmt/core.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -41,15 +42,21 @@ std::unique_ptr<llvm::Module> read_modules(llvm::LLVMContext& context) {
 }
 
 bool translate(llvm::Module& module, const std::string& libclc, const std::string& only, const Chip& chip) {
-  std::vector<Signature> kernels = read_signatures(module);
+  const bool is_cuda = llvm::StringRef(module.getTargetTriple()).ends_with("cuda");
+  std::vector<Signature> kernels = is_cuda ? read_cuda_kernels(module, only) : read_signatures(module);
   const auto is_other = [&](const Signature& kernel) { return kernel.metadata.name != only; };
   // Where the name is wrong, the caller lists the right ones.
   if (!std::ranges::all_of(kernels, is_other)) std::erase_if(kernels, is_other);
   expand_printf(module);
   link_and_inline(module, kernels, libclc, chip);
+  if (is_cuda) {
+    for (Signature& kernel : kernels) give_opencl_form(kernel);
+    llvm::stripNonLineTableDebugInfo(module);
+  }
   bool succeeded = true;
   for (Signature& kernel : kernels) {
     try {
+      if (is_cuda) resolve_generic_pointers(*kernel.function);
       expand_image_calls(kernel, chip);
       optimise(kernel, chip);
       fmt::print("{}\n{}\f", kernel.metadata.name, emit_kernel(kernel, chip));
@@ -67,7 +74,7 @@ bool translate(llvm::Module& module, const std::string& libclc, const std::strin
 int main(int count, char** words) {
   using namespace vliw5::translator;
   if (count < first_feature) {
-    fmt::print(stderr, "vliw5 starts this program to compile OpenCL C; it has no use by itself\n");
+    fmt::print(stderr, "vliw5 starts this program to compile OpenCL C and CUDA; it has no use by itself\n");
     return 2;
   }
   const Chip chip{words[4], static_cast<uint32_t>(std::atoi(words[5])), {words + first_feature, words + count}};

@@ -26,6 +26,13 @@ def test_black_scholes(example, capsys):
     assert float(gflops["fused4"]) > 1.5 * float(gflops["looped1"])
 
 
+def test_every_language_takes_the_same_cycles(example, cli, capsys):
+    example("languages/compare.py")
+    cycles = dict(re.findall(r"(\S+): (\d+) cycles, and its results equal", capsys.readouterr().out))
+    assert set(cycles) == {path.name for path in (cli.root / "examples/languages").glob("logistic.*")}
+    assert max(map(int, cycles.values())) <= 1.05 * min(map(int, cycles.values()))
+
+
 def test_cache_size(example):
     rates = example("cache_size.py")["table"].groupby("l1.kib")["l1.hit_rate"].mean()
     assert rates[1] < rates[16]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -37,7 +38,7 @@ class Simulator:
                 np.save(f"{scratch}/{key}.in.npy", value)
                 return f"{scratch}/{key}.in.npy"
 
-            words = ["run", self.find(name), "--json", *options.split()]
+            words = ["run", self.find(name), "--json", *shlex.split(options)]
             for key, value in (inputs or {}).items():
                 words += ["--in", f"{key}={saved(key, value)}"]
             for index, value in enumerate(arguments):

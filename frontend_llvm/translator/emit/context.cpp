@@ -72,7 +72,8 @@ Words Context::argument(const llvm::Argument& argument) {
 }
 
 uint32_t Context::largest_group() const {
-  return metadata.group ? (*metadata.group)[0] * (*metadata.group)[1] * (*metadata.group)[2] : default_largest_group;
+  if (!metadata.group) return metadata.largest_group.value_or(default_largest_group);
+  return (*metadata.group)[0] * (*metadata.group)[1] * (*metadata.group)[2];
 }
 
 void Context::require(std::string_view feature, const llvm::Instruction& at, std::string_view what,

@@ -13,13 +13,15 @@ namespace {
 
 constexpr uint8_t first_own_buffer = 2, last_own_buffer = 14;
 
-// The __constant variables of the program, as the bytes that a launch places at isa::tables_pointer.
+// The __constant variables of the program, and CUDA's __device__ ones that have a value, as the bytes that a launch
+// places at isa::tables_pointer.
 class Tables {
  public:
   explicit Tables(Context& context) : context_(context) {}
 
   void lay_out() {
-    const auto variables = variables_in(context_.function, space::constant);
+    auto variables = variables_in(context_.function, space::constant);
+    llvm::append_range(variables, variables_in(context_.function, space::global));
     uint64_t end = isa::tables_pointer;
     for (const llvm::GlobalVariable* variable : variables) {
       end = llvm::alignTo(end, context_.layout.getPreferredAlign(variable));

@@ -95,6 +95,7 @@ std::optional<Words> emit_move(Context& context, const llvm::Instruction& instru
   using llvm::cast;
   using llvm::Instruction;
   switch (instruction.getOpcode()) {
+    case Instruction::AddrSpaceCast:  // Only of a table, as a constant.
     case Instruction::Freeze: return context.operand(instruction, 0);
     case Instruction::BitCast: return bit_cast(context, instruction);
     case Instruction::Select: return select(context, cast<llvm::SelectInst>(instruction));

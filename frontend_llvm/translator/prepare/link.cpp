@@ -3,6 +3,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -135,8 +136,8 @@ void check_inlining(llvm::Module& module) {
   for (auto group = llvm::scc_begin(&calls); !group.isAtEnd(); ++group) {
     const llvm::Function* function = group->front()->getFunction();
     if (!function || function->isDeclaration()) continue;
-    const std::string name = function->getName().str();
-    if (group.hasCycle()) refuse(*function, fmt::format("'{}' is recursive, which OpenCL C does not allow", name));
+    const std::string name = llvm::demangle(function->getName());
+    if (group.hasCycle()) refuse(*function, fmt::format("'{}' is recursive, but these chips have no stack", name));
     uint64_t size = function->getInstructionCount();
     for (const auto& [call, callee] : *group->front()) size += sizes.lookup(callee->getFunction());
     if (size > max_inlined_instructions)

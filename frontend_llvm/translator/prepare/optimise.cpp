@@ -79,14 +79,13 @@ bool has_fence(llvm::Function& function) {
   });
 }
 
-void describe_pointers(llvm::Function& function) {
+void describe_pointers(const Signature& kernel) {
+  llvm::Function& function = *kernel.function;
   // To LLVM, `restrict` says that no call changes the memory. But other threads write to it across a barrier.
   const bool shares_memory = has_fence(function);
-  const llvm::MDNode* qualifiers = function.getMetadata("kernel_arg_type_qual");
   for (llvm::Argument& argument : function.args()) {
     if (!argument.getType()->isPointerTy() || argument.hasByValAttr()) continue;
-    const bool is_const =
-        llvm::cast<llvm::MDString>(qualifiers->getOperand(argument.getArgNo()))->getString().contains("const");
+    const bool is_const = llvm::StringRef(kernel.metadata.arguments[argument.getArgNo()].qualifiers).contains("const");
     if (shares_memory && !is_const) argument.removeAttr(llvm::Attribute::NoAlias);
     // Every buffer starts at least this well aligned.
     argument.removeAttr(llvm::Attribute::Alignment);
@@ -108,7 +107,8 @@ void check_calls(llvm::Function& function, const Chip& chip) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     if (!call) continue;
-    if (call->isInlineAsm()) refuse(*call, "inline assembly is not part of OpenCL C");
+    if (call->isInlineAsm()) refuse(*call, "these chips cannot run inline assembly");
+    if (call->isIndirectCall()) refuse(*call, "these chips cannot call a function through a pointer");
     llvm::StringRef name = call->getCalledOperand()->getName();
     if (name.consume_front("refuse.")) refuse(*call, fmt::format(fmt::runtime(name.str()), chip.name));
     if (!name.contains('.')) refuse(*call, fmt::format("the function '{}' is not defined", llvm::demangle(name)));
@@ -120,7 +120,7 @@ void check_calls(llvm::Function& function, const Chip& chip) {
 void optimise(Signature& kernel, const Chip& chip) {
   llvm::Function& function = *kernel.function;
   copy_structures(kernel);
-  describe_pointers(function);
+  describe_pointers(kernel);
   use_required_group(kernel);
   run_passes(function, simplification(function));
   expand_block_copies(function);

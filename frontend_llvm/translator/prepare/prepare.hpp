@@ -17,12 +17,18 @@ struct Signature {
 };
 
 std::vector<Signature> read_signatures(llvm::Module& module);
+// With only their names and launch bounds. The instance of a template that was asked for gets that name.
+std::vector<Signature> read_cuda_kernels(llvm::Module& module, const std::string& asked);
 
 void expand_printf(llvm::Module& module);
 
 // Leaves only these kernels, with the built-in functions and the user's own inlined.
 void link_and_inline(llvm::Module& module, std::vector<Signature>& kernels, const std::string& libclc,
                      const Chip& chip);
+
+// For CUDA alone. The first gives a kernel its arguments, and the second each access its address space.
+void give_opencl_form(Signature& kernel);
+void resolve_generic_pointers(llvm::Function& function);
 
 // It adds the kernel's own samplers to the metadata, and the type of each image's texels.
 void expand_image_calls(Signature& kernel, const Chip& chip);
@@ -31,6 +37,7 @@ void expand_image_calls(Signature& kernel, const Chip& chip);
 void optimise(Signature& kernel, const Chip& chip);
 
 // The parts of those steps.
+void lay_out_arguments(Signature& kernel);
 void run_passes(llvm::Module& module, llvm::StringRef pipeline);
 void run_passes(llvm::Function& function, llvm::StringRef pipeline);
 void expand_block_copies(llvm::Function& function);

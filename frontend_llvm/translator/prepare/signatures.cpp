@@ -98,26 +98,15 @@ std::string attributes_of(const llvm::Function& function) {
 
 Signature signature_of(llvm::Function& function) {
   Signature signature{&function, {.name = function.getName().str()}};
-  uint64_t offset = 0;
-  for (const llvm::Argument& argument : function.args()) {
-    llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
-    const std::optional<isa::ImageType> image = image_type_of(argument);
-    const uint64_t bytes =
-        image ? isa::image_argument_bytes : std::max<uint64_t>(function.getDataLayout().getTypeAllocSize(type), 1);
+  for (const llvm::Argument& argument : function.args())
     signature.metadata.arguments.push_back(
         {.name = described(argument, "kernel_arg_name").str(),
          .kind = kind_of(argument),
-         .offset_bytes = static_cast<uint32_t>(offset),
-         .size_bytes = static_cast<uint32_t>(bytes),
          .type = argument.hasByValAttr() ? "struct" : type_word(described(argument, "kernel_arg_base_type")),
          .source_type = described(argument, "kernel_arg_type").str(),
          .qualifiers = described(argument, "kernel_arg_type_qual").str(),
-         .image_type = image.value_or(isa::ImageType{})});
-    offset += llvm::alignTo(bytes, isa::register_bytes);
-  }
-  if (offset > max_argument_bytes || function.arg_size() > max_arguments)
-    refuse(function,
-           fmt::format("a kernel has at most {} arguments, of {} bytes in all", max_arguments, max_argument_bytes));
+         .image_type = image_type_of(argument).value_or(isa::ImageType{})});
+  lay_out_arguments(signature);
   number_arguments(signature, ArgumentKind::read_image, isa::max_read_images, "images to read");
   number_arguments(signature, ArgumentKind::write_image, isa::max_written_images, "images to write");
   number_arguments(signature, ArgumentKind::sampler, isa::sampler_slots, "samplers");
@@ -128,6 +117,23 @@ Signature signature_of(llvm::Function& function) {
 }
 
 }  // namespace
+
+void lay_out_arguments(Signature& kernel) {
+  const llvm::Function& function = *kernel.function;
+  uint64_t offset = 0;
+  for (const llvm::Argument& argument : function.args()) {
+    isa::Argument& place = kernel.metadata.arguments[argument.getArgNo()];
+    llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    const uint64_t bytes = place.is_image() ? isa::image_argument_bytes
+                                            : std::max<uint64_t>(function.getDataLayout().getTypeAllocSize(type), 1);
+    place.offset_bytes = offset;
+    place.size_bytes = bytes;
+    offset += llvm::alignTo(bytes, isa::register_bytes);
+  }
+  if (offset > max_argument_bytes || function.arg_size() > max_arguments)
+    refuse(function,
+           fmt::format("a kernel has at most {} arguments, of {} bytes in all", max_arguments, max_argument_bytes));
+}
 
 std::vector<Signature> read_signatures(llvm::Module& module) {
   std::vector<Signature> kernels;
