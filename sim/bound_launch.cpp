@@ -159,6 +159,7 @@ Result BoundLaunch::run_functional() {
 
 Result BoundLaunch::result(const std::exception_ptr& failure) {
   result_.host_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  result_.host_threads = executor_.threads_used();
   result_.work = executor_.work();
   result_.main.bundles = result_.work.bundles;
   result_.launches = 1;

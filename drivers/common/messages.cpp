@@ -11,8 +11,8 @@ namespace {
 
 void work_members(auto& wire, auto& run) {
   wire.raw(&run.work, offsetof(events::Work, by_address));  // All its counts.
-  wire(run.main.kernel, run.launches, run.faulted_launches, run.code_hash, run.inputs_hash, run.fault,
-       run.host_seconds);
+  wire(run.main.kernel, run.launches, run.faulted_launches, run.code_hash, run.inputs_hash, run.fault, run.host_seconds,
+       run.host_threads);
 }
 
 void counter_members(auto& wire, auto& counters) {

@@ -1,1 +1,3 @@
-vliw5_library(exec USES vliw5_arithmetic vliw5_issue vliw5_events PRIVATE vliw5_highway FOLDERS alu lower memory)
+find_package(Threads REQUIRED GLOBAL)
+vliw5_library(exec USES vliw5_arithmetic vliw5_issue vliw5_events PRIVATE vliw5_highway Threads::Threads
+              FOLDERS ahead alu lower memory)

@@ -6,6 +6,8 @@
 
 namespace vliw5::exec {
 
+class RaceGuard;
+
 // What one host thread needs to execute steps of a launch, and the counts of those steps.
 struct Context {
   explicit Context(LaunchState& shared);
@@ -30,6 +32,7 @@ struct Context {
   uint64_t wavefronts_finished = 0;
 
   RepeatDetector repeats;
+  RaceGuard* guard = nullptr;  // While other threads execute other groups.
   // Set for a trial run. It gets the byte offsets of each request to Evergreen's LDS.
   std::function<void(const Wavefront&, Touch, const Lanes&, LaneMask)> after_lds_request;
   bool read_the_clock = false;  // Or anything else that depends on timing.
@@ -38,6 +41,10 @@ struct Context {
   void count_out_of_range(LaneMask lanes) { work.out_of_range += std::popcount(lanes); }
 };
 
+// Gives a new group its wavefronts.
+void add_members(const LaunchState& launch, Group& group);
+// Puts the group that `group.index` names at its first instruction.
+void begin_group(Context& context, Group& group);
 const Outcome& step(Context& context, Wavefront& wavefront, events::Cycle now = 0, int pipe = 0);
 void run_alu_segment(Context& context, Wavefront& wavefront, const Segment& segment, bool own_temporaries);
 void run_fetch_clause(Context& context, Wavefront& wavefront, const isa::CfInstruction& cf);

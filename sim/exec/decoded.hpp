@@ -1,11 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "sim/exec/kernel.hpp"
 #include "sim/exec/lower/lowered.hpp"
 
 namespace vliw5::exec {
+
+// What went wrong when a kernel's launches ran on several host threads.
+enum class Past : uint8_t { nothing_wrong, wrote_an_input, needed_one_thread };
 
 struct DecodedKernel {
   isa::Program program;
@@ -18,6 +22,7 @@ struct DecodedKernel {
   int shared_gprs = 0;
   size_t most_accesses = 1;  // In one step.
   std::shared_ptr<const Lowered> lowered;
+  mutable std::atomic<Past> past = Past::nothing_wrong;  // Only the host's time depends on it.
 
   // "CF 04 ALU, k.il:12"; `line` 0 means the CF instruction's own.
   std::string place(uint32_t cf_address, uint32_t line = 0) const;

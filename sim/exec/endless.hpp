@@ -15,6 +15,8 @@ bool same_state(const Wavefront& a, const Wavefront& b, size_t& hint);
 // Follows one wavefront at a time, and notices when it comes back to a state that it had (Brent's method).
 class RepeatDetector {
  public:
+  explicit RepeatDetector(uint64_t first_interval = 2048) : countdown_(first_interval), interval_(first_interval) {}
+
   void after_step(const Wavefront& wavefront) {
     if (--countdown_ == 0 || &wavefront == followed_) [[unlikely]]
       look(wavefront);
@@ -25,13 +27,11 @@ class RepeatDetector {
   bool prove(LaunchState& launch, bool more_groups_may_start);
 
  private:
-  static constexpr uint64_t shortest_interval = 2048;
-
   void look(const Wavefront& wavefront);
   void follow(const Wavefront& wavefront);
 
   // In steps of all wavefronts.
-  uint64_t countdown_ = shortest_interval, interval_ = shortest_interval, steps_ = 0, next_trial_ = 0;
+  uint64_t countdown_, interval_, steps_ = 0, next_trial_ = 0;
   const Wavefront *followed_ = nullptr, *suspect_ = nullptr;
   uint64_t followed_group_ = 0, period_ = 0;
   Wavefront earlier_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/exec/context.hpp"
 #include "sim/exec/control_flow.hpp"
@@ -36,14 +37,7 @@ Group& idle_group(LaunchState& launch, uint32_t simd) {
   Group& group = *groups.all.emplace_back(std::make_unique<Group>());
   group.simd = simd;
   group.slot = static_cast<uint32_t>(groups.all.size() - 1);
-  group.storage.resize(launch.demand.wavefronts);
-  for (Wavefront& wavefront : group.storage) {
-    wavefront.group = &group;
-    wavefront.index_in_group = static_cast<uint32_t>(group.members.size());
-    wavefront.hardware_id =
-        hardware_id(launch.config, simd, group.slot * launch.demand.wavefronts + wavefront.index_in_group);
-    group.members.push_back(&wavefront);
-  }
+  add_members(launch, group);
   return group;
 }
 
@@ -72,15 +66,11 @@ void for_each_word(const LaunchState& launch, Wavefront& wavefront, const std::v
     });
 }
 
-// Past the last instruction, one more step ends the wavefront.
 void go_to(const LaunchState& launch, Wavefront& wavefront, uint32_t address) {
   const auto& cf = launch.kernel.code.cf;
   if (address < cf.size() && cf[address].op == isa::CfOp::ALU_EXTENDED) ++address;
-  if (address >= cf.size()) {
-    wavefront.next = {.cf_address = static_cast<uint32_t>(cf.size())};
-    return;
-  }
-  wavefront.next = launch.next[address];
+  wavefront.next = launch.next[std::min<size_t>(address, cf.size())];
+  if (address >= cf.size()) return;
   if (cf[address].op == isa::CfOp::ALU_REACTIVATE_BEFORE) reactivate(wavefront, cf[address]);
   wavefront.running = passing_lanes(launch, wavefront, cf[address]);
   if (wavefront.running == 0 && wavefront.next.unit != Unit::wait_ack) wavefront.next.unit = Unit::control;
@@ -135,7 +125,6 @@ bool step_alu_clause(Context& context, Wavefront& wavefront, const isa::CfInstru
     if (segment.ends_at_barrier) reach_barrier(context, wavefront, segment);
     if (++wavefront.segment < clause.segments) {
       context.outcome.mid_clause = true;
-      wavefront.next.constant_lines = {};
       return false;
     }
     wavefront.segment = 0;
@@ -174,15 +163,62 @@ std::span<const std::string> Executor::findings() const {
   return launch_->checker ? launch_->checker->findings() : std::span<const std::string>();
 }
 
-Group& Executor::start(uint64_t group_index, int simd, events::Cycle now) {
-  LaunchState& launch = *launch_;
-  Group& group = idle_group(launch, simd);
-  group.index = group_index;
-  if (launch.options.excerpt) {
-    group.record = &launch.options.excerpt->groups[group_index];
-    group.record->start = now;
-    group.index = group.record->group;
+uint64_t Executor::group_number(uint64_t group_index) const {
+  const Excerpt* excerpt = launch_->options.excerpt;
+  return excerpt ? excerpt->groups[group_index].group : group_index;
+}
+
+Group& Executor::admit(uint64_t group_index, int simd, events::Cycle now) {
+  Group& group = idle_group(*launch_, simd);
+  group.index = group_number(group_index);
+  group.at_barrier = 0;
+  for (Wavefront* wavefront : group.members) wavefront->finished = false;
+  if (launch_->options.excerpt) {
+    group.record = &launch_->options.excerpt->groups[group_index];
+    *group.record = {.group = group.index, .start = now};
   }
+  return group;
+}
+
+Group& Executor::start(uint64_t group_index, int simd, events::Cycle now) {
+  Group& group = admit(group_index, simd, now);
+  begin_group(*context_, group);
+  if (launch_->checker) launch_->checker->start(group);
+  return group;
+}
+
+void Executor::place(Wavefront& wavefront, uint32_t cf_address, Unit unit, bool finished) {
+  wavefront.next = instruction(cf_address);
+  wavefront.next.unit = unit;
+  if (finished && !std::exchange(wavefront.finished, true)) ++context_->wavefronts_finished;
+}
+
+void Executor::add_work(const Context& other) {
+  context_->work += other.work;
+  for (size_t i = 0; i < other.segment_runs.size(); ++i) {
+    context_->segment_runs[i].executions += other.segment_runs[i].executions;
+    context_->segment_runs[i].active_lanes += other.segment_runs[i].active_lanes;
+  }
+}
+
+void Executor::forget_groups() {
+  for (LaunchState::SimdGroups& groups : launch_->groups) groups = {};
+  launch_->groups_finished = context_->wavefronts_finished = 0;
+}
+
+void add_members(const LaunchState& launch, Group& group) {
+  group.storage.resize(launch.demand.wavefronts);
+  for (Wavefront& wavefront : group.storage) {
+    wavefront.group = &group;
+    wavefront.index_in_group = static_cast<uint32_t>(group.members.size());
+    wavefront.hardware_id =
+        hardware_id(launch.config, group.simd, group.slot * launch.demand.wavefronts + wavefront.index_in_group);
+    group.members.push_back(&wavefront);
+  }
+}
+
+void begin_group(Context& context, Group& group) {
+  const LaunchState& launch = context.launch;
   group.working = group.at_barrier = 0;
   group.ended = nullptr;
   group.lds.assign((launch.demand.lds_bytes + 3) / 4, 0);
@@ -197,11 +233,9 @@ Group& Executor::start(uint64_t group_index, int simd, events::Cycle now) {
     // The last groups of a grid can have wavefronts without a thread.
     go_to(launch, *wavefront, wavefront->covered ? 0 : no_jump);
     group.working += wavefront->covered != 0;
-    context_->work.threads += std::popcount(wavefront->covered);
+    context.work.threads += std::popcount(wavefront->covered);
   }
-  context_->work.wavefronts += group.working;
-  if (launch.checker) launch.checker->start(group);
-  return group;
+  context.work.wavefronts += group.working;
 }
 
 void Executor::finish(Group& group, events::Cycle now) {

@@ -17,6 +17,7 @@ struct Wavefront;
 struct Group;
 struct Context;
 struct Excerpt;
+class GroupsAhead;
 struct LaunchState;
 
 // What each resident group takes from a SIMD. In pixel mode a group is one wavefront.
@@ -68,9 +69,21 @@ class Executor {
   std::string describe(const Wavefront& wavefront, uint32_t cf_address) const;
   events::Work work() const;
   std::span<const std::string> findings() const;  // Of Options::check.
+  int threads_used() const { return threads_used_; }
 
  private:
   friend class Inspection;
+  friend class GroupsAhead;
+
+  uint64_t group_number(uint64_t group_index) const;  // In the whole launch.
+  Group& admit(uint64_t group_index, int simd, events::Cycle now);
+
+  // For groups that are executed elsewhere.
+  void place(Wavefront& wavefront, uint32_t cf_address, Unit unit, bool finished);
+  void add_work(const Context& other);
+  void forget_groups();
+
+  int threads_used_ = 1;
   std::unique_ptr<LaunchState> launch_;
   std::unique_ptr<Context> context_;
 };
@@ -80,7 +93,8 @@ struct RunControl {
   events::Cycle max_cycles = 0;  // With 0, the run stops early only if it is proved endless.
   // Called every few milliseconds with the share of groups finished. It may throw to stop the run.
   std::function<void(double)> progress;
-  int threads = 0;  // Of the host; 0 is one for every core.
+  int threads = 0;                    // Of the host; 0 is one for every core.
+  bool threads_for_any_size = false;  // Even for a launch that is too small to gain.
 };
 
 // Functional mode: resident wavefronts step in turn, 4 cycles a bundle, spread over the chip's SIMDs.

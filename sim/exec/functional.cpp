@@ -1,7 +1,10 @@
 // Functional mode: the same steps as timing asks for, under a plain loop.
 #include <algorithm>
+#include <chrono>
+#include <deque>
 #include <utility>
 
+#include "sim/exec/ahead/groups_ahead.hpp"
 #include "sim/exec/executor.hpp"
 #include "sim/exec/wavefront.hpp"
 #include "sim/exec/whereabouts.hpp"
@@ -90,9 +93,52 @@ class RoundRobin {
   uint64_t started_ = 0, finished_ = 0, passes_since_progress_ = 0;
 };
 
+// It keeps as many groups going as RoundRobin does, in case one waits for another. Throws GaveUp.
+void run_ahead(GroupsAhead& ahead, Executor& executor, const RunControl& control, size_t most_residents) {
+  using Clock = std::chrono::steady_clock;
+  std::deque<GroupsAhead::Resident> residents;
+  Clock::time_point reported = Clock::now();
+  for (uint64_t started = 0, finished = 0, turns = 0; finished < executor.group_count();) {
+    GroupsAhead::Resident resident;
+    const bool starts = started < executor.group_count() && residents.size() < most_residents;
+    if (starts) {
+      ahead.start(resident, started++, 0, 0);
+    } else {
+      resident = std::move(residents.front());
+      residents.pop_front();
+      ahead.take_turn(resident);
+    }
+    if (resident.batch != nullptr) {
+      residents.push_back(std::move(resident));
+    } else {
+      executor.finish(*resident.group);
+      ++finished;
+    }
+
+    // The clock costs as much as a short group.
+    const bool looks = control.progress && (!residents.empty() || ++turns % 16 == 0);
+    if (!looks || Clock::now() - reported < std::chrono::milliseconds(2)) continue;
+    reported = Clock::now();
+    control.progress(static_cast<double>(finished) / static_cast<double>(executor.group_count()));
+  }
+}
+
 }  // namespace
 
 void run_functional(Executor& executor, const config::Config& config, const RunControl& control, int most_groups) {
+  const auto residents = static_cast<size_t>(config.simd.count);
+  while (GroupsAhead::suits(executor, control)) {
+    GroupsAhead ahead(executor, control, residents);
+    try {
+      run_ahead(ahead, executor, control, residents);
+    } catch (const GaveUp&) {
+      continue;
+    } catch (...) {
+      ahead.keep();
+      throw;
+    }
+    return ahead.keep();
+  }
   RoundRobin(executor, config, control, static_cast<size_t>(most_groups)).run();
 }
 

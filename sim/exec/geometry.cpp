@@ -73,20 +73,31 @@ std::array<uint32_t, 3> ThreadLayout::group_id(uint64_t index) const {
   return {left + x, top + y, 0};
 }
 
+LaneMask ThreadLayout::covered(const Threads& local, const std::array<uint32_t, 3>& id) const {
+  LaneMask lanes = local.present;
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const uint32_t room = grid_[axis] - id[axis] * size_[axis];
+    for (int lane = 0; room < size_[axis] && lane < lane_count; ++lane)
+      if (local.id[axis][lane] >= room) lanes &= ~lane_bit(lane);
+  }
+  return lanes;
+}
+
+Lanes ThreadLayout::positions(const Threads& local, const std::array<uint32_t, 3>& id, size_t axis) const {
+  Lanes all = local.id[axis];
+  const uint32_t first = origin_[axis] + id[axis] * size_[axis];
+  for (uint32_t& value : all) value += first;
+  return all;
+}
+
 void ThreadLayout::place(Group& group) const {
   group.id = group_id(group.index);
   for (Wavefront* wavefront : group.members) {
     const Threads& local = local_[wavefront->index_in_group];
-    wavefront->covered = local.present;
-    const std::array positions{&wavefront->x, &wavefront->y, &wavefront->z};
-    for (size_t axis = 0; axis < 3; ++axis) {
-      const uint32_t first = group.id[axis] * size_[axis], room = grid_[axis] - first;
-      Lanes position = local.id[axis];
-      for (uint32_t& value : position) value += origin_[axis] + first;
-      *positions[axis] = position;
-      for (int lane = 0; room < size_[axis] && lane < lane_count; ++lane)
-        if (local.id[axis][lane] >= room) wavefront->covered &= ~lane_bit(lane);
-    }
+    wavefront->covered = covered(local, group.id);
+    wavefront->x = positions(local, group.id, 0);
+    wavefront->y = positions(local, group.id, 1);
+    wavefront->z = positions(local, group.id, 2);
     preload(*wavefront, local);
   }
 }
@@ -114,17 +125,18 @@ size_t ThreadLayout::row(const Wavefront& wavefront, int lane) const {
   return (size_t{wavefront.z[lane]} * grid_[1] + y) * grid_[0] + x;
 }
 
+// It may be one that is executed elsewhere, and so has never been placed.
 std::string ThreadLayout::describe(const Wavefront& wavefront) const {
-  const Group& group = *wavefront.group;
-  const uint64_t number = group.index * local_.size() + wavefront.index_in_group;
+  const uint64_t number = wavefront.group->index * local_.size() + wavefront.index_in_group;
+  const std::array id = group_id(wavefront.group->index);
   if (stage_ == isa::Stage::compute)
-    return fmt::format("wavefront {} (number {} of group {},{},{})", number, wavefront.index_in_group, group.id[0],
-                       group.id[1], group.id[2]);
-  const int last = std::max(lane_count - 1 - std::countl_zero(wavefront.covered), 0);
-  if (stage_ == isa::Stage::bare)
-    return fmt::format("wavefront {} (threads {} to {})", number, wavefront.x[0], wavefront.x[last]);
-  return fmt::format("wavefront {} (pixels {},{} to {},{})", number, wavefront.x[0], wavefront.y[0], wavefront.x[last],
-                     wavefront.y[last]);
+    return fmt::format("wavefront {} (number {} of group {},{},{})", number, wavefront.index_in_group, id[0], id[1],
+                       id[2]);
+  const Threads& local = local_[wavefront.index_in_group];
+  const int last = std::max(lane_count - 1 - std::countl_zero(covered(local, id)), 0);
+  const Lanes x = positions(local, id, 0), y = positions(local, id, 1);
+  if (stage_ == isa::Stage::bare) return fmt::format("wavefront {} (threads {} to {})", number, x[0], x[last]);
+  return fmt::format("wavefront {} (pixels {},{} to {},{})", number, x[0], y[0], x[last], y[last]);
 }
 
 }  // namespace vliw5::exec

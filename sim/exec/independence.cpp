@@ -7,27 +7,25 @@
 namespace vliw5::exec {
 namespace {
 
+bool overlap(const Memory& a, const Memory& b) {
+  const std::less before;
+  return before(a.bytes.data(), b.bytes.data() + b.bytes.size()) &&
+         before(b.bytes.data(), a.bytes.data() + a.bytes.size());
+}
+
 // One array may be bound under several names.
 class Written {
  public:
-  explicit Written(const LaunchState& launch) {
-    for (const Memory& memory : writable_memory(launch)) spans_.push_back(memory.bytes);
-  }
+  explicit Written(const LaunchState& launch) : all_(writable_memory(launch)) {}
 
-  bool overlaps(const Memory& memory) const {
-    const std::less before;
-    return std::ranges::any_of(spans_, [&](std::span<std::byte> span) {
-      return before(span.data(), memory.bytes.data() + memory.bytes.size()) &&
-             before(memory.bytes.data(), span.data() + span.size());
-    });
-  }
+  bool overlaps(const Memory& memory) const { return std::ranges::any_of(all_, std::bind_front(overlap, memory)); }
 
   bool overlaps(const Space& space) const {
     return std::ranges::any_of(space.parts, [&](const Space::Part& part) { return overlaps(part.memory); });
   }
 
  private:
-  std::vector<std::span<std::byte>> spans_;
+  std::vector<Memory> all_;
 };
 
 bool reads_fixed_memory(LaunchState& launch, const Written& written, const isa::FetchInstruction& fetch) {
@@ -51,6 +49,50 @@ bool is_private(isa::CfOp op) {
   const isa::CfOpInfo& row = info(op);
   const bool starts_clause = row.format == isa::CfFormat::alu_clause || row.format == isa::CfFormat::fetch_clause;
   return starts_clause || row.has(isa::flag::jumps) || op == NOP || op == RETURN || op == KILL || op == WAIT_ACK;
+}
+
+// An allow-list too. It also has the launch look up each buffer, which threads could not do later.
+bool is_guarded(LaunchState& launch, const Written& written, const isa::FetchInstruction& fetch) {
+  using enum isa::FetchFormat;
+  using Kind = isa::Resource::Kind;
+  switch (info(fetch.op).format) {
+    case texture: return reads_fixed_memory(launch, written, fetch);
+    case vertex: {
+      const Kind source = fetch_buffer(launch.kernel.program.metadata, fetch, fetch.resource).source.kind;
+      if (fetch.resource_index_mode != 0 || source == Kind::return_buffer || source == Kind::code) return false;
+      return launch.resources.fetch_buffer(fetch, fetch.resource).space != nullptr;
+    }
+    case memory: return fetch.op == isa::FetchOp::MEM_RD_SCATTER;
+    case lds_read:
+    case lds_write: return true;
+    default: return false;
+  }
+}
+
+bool is_guarded(const isa::CfInstruction& cf) {
+  using enum isa::CfFormat;
+  switch (info(cf.op).format) {
+    case swizzled_export: return true;
+    case memory: return cf.op != isa::CfOp::MEM_SCRATCH;
+    case rat: return !isa::returns_value(cf.out.rat_op);
+    default: return is_private(cf.op) || cf.op == isa::CfOp::ALU_EXTENDED || cf.op == isa::CfOp::END;
+  }
+}
+
+bool has_aliased_output(const Bindings& bindings) {
+  return std::ranges::any_of(bindings.outputs, [&](const auto& entry) {
+    const Image& output = entry.second;
+    bool aliased = false;
+    bindings.for_each_image([&](const Image& it) { aliased |= &it != &output && overlap(it.memory, output.memory); });
+    for (const auto& [resource, space] : bindings.spaces)
+      for (const Space::Part& part : space.parts) aliased |= overlap(part.memory, output.memory);
+    return aliased;
+  });
+}
+
+// These watch the order of steps, or save registers over what may be an input.
+bool needs_steps_in_order(const LaunchState& launch) {
+  return launch.options.check || launch.options.before_bundle || !launch.resources.bindings().registers_out.empty();
 }
 
 // The N of the iN whose texels the fetch reads, or -1.
@@ -106,18 +148,28 @@ size_t count_written_textures(LaunchState& launch) {
 }
 
 void mark_independent_steps(LaunchState& launch) {
-  // These watch the order of steps, or save registers over what may be an input.
-  if (launch.options.check || launch.options.before_bundle || !launch.resources.bindings().registers_out.empty())
-    return;
+  if (needs_steps_in_order(launch)) return;
   if (writes_its_constants(launch)) return;  // Any ALU clause may index them.
   const Written written(launch);
 
-  for (Next& next : launch.next) {
-    const isa::CfInstruction& cf = launch.kernel.code.cf[next.cf_address];
-    next.independent =
-        is_private(cf.op) && !cf.end_of_program && !launch.lowered->clauses[next.cf_address].looks_outside &&
+  for (size_t address = 0; address < launch.kernel.code.cf.size(); ++address) {
+    const isa::CfInstruction& cf = launch.kernel.code.cf[address];
+    launch.next[address].independent =
+        is_private(cf.op) && !cf.end_of_program && !launch.lowered->clauses[address].looks_outside &&
         std::ranges::all_of(cf.fetches, std::bind_front(reads_fixed_memory, std::ref(launch), std::cref(written)));
   }
+}
+
+bool groups_may_run_ahead(LaunchState& launch) {
+  const Bindings& bindings = launch.resources.bindings();
+  if (needs_steps_in_order(launch) || !bindings.registers_in.empty() || launch.demand.shared_gprs > 0) return false;
+  if (writes_its_constants(launch) || has_aliased_output(bindings)) return false;
+  if (std::ranges::any_of(launch.lowered->clauses, &Clause::looks_outside_group)) return false;
+  const Written written(launch);
+  return std::ranges::all_of(launch.kernel.code.cf, [&](const isa::CfInstruction& cf) {
+    const auto guarded = [&](const isa::FetchInstruction& fetch) { return is_guarded(launch, written, fetch); };
+    return is_guarded(cf) && std::ranges::all_of(cf.fetches, guarded);
+  });
 }
 
 }  // namespace vliw5::exec

@@ -113,6 +113,7 @@ LaunchState::LaunchState(const Kernel& the_kernel, const Bindings& bindings, con
     next.push_back(
         {unit_of(cf.op), address, cf.barrier, cf.op == CfOp::WAIT_ACK ? cf.target : 0, constant_lines[address]});
   }
+  next.push_back({.cf_address = static_cast<uint32_t>(kernel.code.cf.size())});
 }
 
 std::string LaunchState::describe(const Wavefront& wavefront, uint32_t line) const {

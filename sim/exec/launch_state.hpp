@@ -27,7 +27,7 @@ struct LaunchState {
 
   std::vector<Lanes> constants;
   std::vector<std::vector<Lanes>> shared_gprs;  // By SIMD.
-  std::vector<Next> next;                       // By CF address.
+  std::vector<Next> next;  // By CF address. One more step, past the last instruction, ends a wavefront.
   std::vector<std::vector<uint32_t>> constant_lines;
   std::unique_ptr<Checker> checker;
 

@@ -67,7 +67,7 @@ struct Access {
 // One bundle's use of Evergreen's LDS.
 struct LdsUse {
   uint32_t pass = 0;    // Counted from the start of the step, stalls included.
-  uint32_t cycles = 0;  // Of the banks: the busiest bank's accesses, summed over the two half-wavefronts.
+  uint16_t cycles = 0;  // Of the banks: the busiest bank's accesses, summed over the two half-wavefronts.
   bool atomic = false;
   bool returns = false;  // It leaves a result in the queue.
 };

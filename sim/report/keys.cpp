@@ -278,6 +278,8 @@ std::vector<Key> provenance_keys() {
      FORMULA(run.main.buffers)},
     {"host.seconds", "s", "Wall time of the simulation alone. Only host.* differs between runs", always,
      FORMULA(run.host_seconds)},
+    {"host.threads", "threads", "That shared the work; of several launches, the most", always,
+     FORMULA(run.host_threads)},
     {"host.bundles_per_second", "bundles/s", "alu.bundles / host.seconds", always,
      FORMULA(ratio(run.work.bundles, run.host_seconds))},
   };

@@ -50,6 +50,7 @@ Measurement& Measurement::operator+=(const Measurement& other) {
   if (other.findings) findings->insert(findings->end(), other.findings->begin(), other.findings->end());
   if (fault.empty()) fault = other.fault;
   host_seconds += other.host_seconds;
+  host_threads = std::max(host_threads, other.host_threads);
   return *this;
 }
 

@@ -50,6 +50,7 @@ struct Measurement {
   std::optional<std::vector<std::string>> findings;  // If the run was checked.
   std::string fault;                                 // Why it stopped early, if it did. Of a sum, the first.
   double host_seconds = 0;
+  int host_threads = 1;
   std::optional<Sampling> sampling;
 
   bool is_estimate() const { return sampling && sampling->share < 1; }

@@ -20,6 +20,7 @@ struct SimulationOptions {
   exec::RunControl control;  // max_cycles = 0 is no limit.
   std::vector<events::Observer*> observers;
   WarmCaches* warm = nullptr;
+  exec::GroupsAhead* ahead = nullptr;  // simulate() sets it.
 };
 
 struct RunResult {

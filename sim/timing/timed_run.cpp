@@ -39,7 +39,10 @@ TimedRun::TimedRun(exec::Executor& executor, const config::Config& config, Simul
       chip_(context_, executor, *caches_, Links(context_), std::move(cuts)),
       stages_(chip_.stages.all()),
       active_(stages_.front()),
-      reported_(std::chrono::steady_clock::now()) {}
+      reported_(std::chrono::steady_clock::now()) {
+  chip_.shaders.execution.ahead = options_.ahead;
+  chip_.shaders.execution.may_execute_early &= options_.ahead == nullptr;
+}
 
 bool TimedRun::start() {
   noting_failure(failure_, [&] {
@@ -62,7 +65,7 @@ bool TimedRun::activate(Stage& stage) {
     stage.activate(context_.last_cycle);
     if (++activations_ % between_checks != 0) return;
     check_for_endless_loop();
-    if (options_.control.progress) report_progress();
+    if (options_.control.progress && !interruption_) report_progress();
   });
   return !failure_;
 }
@@ -92,7 +95,15 @@ void TimedRun::report_progress() {
   const auto time = std::chrono::steady_clock::now();
   if (time - reported_ < std::chrono::milliseconds(5)) return;
   reported_ = time;
-  options_.control.progress(chip_.shaders.dispatcher.progress());
+  Dispatcher& dispatcher = chip_.shaders.dispatcher;
+  try {
+    options_.control.progress(dispatcher.progress());
+  } catch (...) {
+    if (options_.ahead == nullptr) throw;
+    // Steps that other threads have executed are timed first, so that the counters agree with each other.
+    interruption_ = std::current_exception();
+    dispatcher.stop_at(options_.ahead->wind_down());
+  }
 }
 
 void TimedRun::fail(const std::string& cause) const {
@@ -129,6 +140,7 @@ RunResult TimedRun::finish() {
   if (!failure_) noting_failure(failure_, [&] { check_finished(); });
   events::Counters counters = close_counters();
   noting_failure(failure_, [&] { context_.notify(&events::Observer::launch_ended, counters.cycles); });
+  if (interruption_) failure_ = interruption_;
   if (!failure_ && context_.config.cache.warm && options_.warm != nullptr) {
     caches_->drop_overwritten();
     *options_.warm = caches_;

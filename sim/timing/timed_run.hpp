@@ -49,6 +49,7 @@ class TimedRun : public events::Inspector {
   uint32_t activations_ = 0;
   std::chrono::steady_clock::time_point reported_;
   std::exception_ptr failure_;
+  std::exception_ptr interruption_;  // While the run winds down.
 };
 
 }  // namespace vliw5::timing

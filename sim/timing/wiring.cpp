@@ -58,8 +58,7 @@ Links::Links(const RunContext& context) {
 
 ShaderArray::ShaderArray(Stage& stage, const RunContext& context, exec::Executor& executor, Links& links)
     : supply(supply_of(executor, context.config)),
-      execution{executor, CodeLayout(executor, context), JobPool(context.config, context.addresses.line_shift()),
-                !context.strict_order()},
+      execution{executor, CodeLayout(executor, context), StepRecorder(context.config), !context.strict_order()},
       dispatcher(stage, context, supply) {
   const config::Config& config = context.config;
   if (context.strict_order()) stage.limit_lookahead(1);

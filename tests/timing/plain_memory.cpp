@@ -314,7 +314,7 @@ class PlainMemory : public Block {
       const PlainRequest request{line.number,
                                  instruction.kind,
                                  line.lanes,
-                                 line.lanes * instruction.bytes_per_lane,
+                                 uint32_t{line.lanes} * instruction.bytes_per_lane,
                                  [=, this](Cycle sent) { at(sent + write_link_.back, channel, taken); },
                                  0,
                                  line.conflicts};

@@ -34,6 +34,23 @@ bool looks_outside(const std::optional<isa::AluInstruction>& slot) {
                    std::ranges::all_of(slot->src, is_private_source, &isa::Source::sel));
 }
 
+bool belongs_to_group(isa::AluOp op) {
+  using enum isa::AluOp;
+  return is_private(op) || info(op).has(isa::flag::lds) || op == GROUP_BARRIER || op == SET_LDS_SIZE;
+}
+
+bool is_source_of_group(uint16_t select) {
+  using namespace isa::sel;
+  const bool is_lds = select >= lds_base && select <= lds_direct_b;
+  constexpr std::array others = {clause_global, mask_hi, mask_lo, wave_in_group, waves_in_group, loop_index};
+  return is_private_source(select) || is_lds || std::ranges::count(others, select) > 0;
+}
+
+bool looks_outside_group(const std::optional<isa::AluInstruction>& slot) {
+  return slot && !(belongs_to_group(slot->op) && slot->index_mode <= isa::IndexMode::loop &&
+                   std::ranges::all_of(slot->src, is_source_of_group, &isa::Source::sel));
+}
+
 void count_flops(const isa::Bundle& bundle, Segment& segment) {
   for (int slot = 0; slot < isa::max_slots; ++slot) {
     if (!bundle.slots[slot]) continue;
@@ -90,6 +107,7 @@ Lowered lower(const isa::Code& code, const isa::Metadata& metadata, const config
         count_flops(bundle, segment);
         segment.tally.add(bundle);
         clause.looks_outside |= std::ranges::any_of(bundle.slots, looks_outside);
+        clause.looks_outside_group |= std::ranges::any_of(bundle.slots, looks_outside_group);
       }
     }
     emitter.end_clause(clause);

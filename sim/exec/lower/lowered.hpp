@@ -49,8 +49,9 @@ struct Segment {
 
 struct Clause {
   uint32_t first_segment = 0, segments = 0;
-  bool keeps_temporaries = false;  // Across a barrier, so each wavefront needs its own.
-  bool looks_outside = false;      // At the LDS, shared registers, a barrier, the clock or the hardware's ids.
+  bool keeps_temporaries = false;    // Across a barrier, so each wavefront needs its own.
+  bool looks_outside = false;        // At the LDS, shared registers, a barrier, the clock or the hardware's ids.
+  bool looks_outside_group = false;  // At shared registers, the clock or the hardware's ids.
 };
 
 struct LoweringOptions {

@@ -110,6 +110,13 @@ std::span<std::byte> lds_of(const Wavefront& wavefront) {
   return std::as_writable_bytes(std::span(wavefront.group->lds)).first(wavefront.lds_bytes);
 }
 
+Use use_of(const Operation& op, int request) {
+  const Touch touch = op.shape.requests[request].touch;
+  if (touch == Touch::read) return Use::read;
+  const bool adds = touch == Touch::atomic && (op.shape.atomic == Atomic::add || op.shape.atomic == Atomic::sub);
+  return adds && op.results[request] == nullptr ? Use::add : Use::write;
+}
+
 void use_lds(const MicroOp& micro_op, Frame& frame, Operation& op) {
   Context& context = *frame.context;
   const Site& site = context.launch.lowered->sites[micro_op.immediate];
@@ -118,9 +125,12 @@ void use_lds(const MicroOp& micro_op, Frame& frame, Operation& op) {
 
   const bool atomic = op.shape.requests[0].touch == Touch::atomic;
   const auto offsets = std::span(op.offsets).first(op.shape.count);
-  const uint32_t cycles = context.bank_conflicts.cycles(context.tools, offsets, op.inside[0], atomic);
+  const auto cycles =
+      static_cast<uint16_t>(context.bank_conflicts.cycles(context.tools, offsets, op.inside[0], atomic));
   context.lds_uses.push_back({site.pass + frame.extra_passes, cycles, atomic, op.results[0] != nullptr});
   ++context.work.lds_ops;
+  for (int i = 0; context.guard && i < op.shape.count; ++i)
+    if (op.inside[i]) context.guard->touch_lds(use_of(op, i), op.offsets[i], op.shape.bytes);
   for (int i = 0; context.after_lds_request && i < op.shape.count; ++i)
     context.after_lds_request(*frame.wavefront, op.shape.requests[i].touch, op.offsets[i], op.inside[i]);
   for (int i = 0; context.launch.checker && i < op.shape.count; ++i)

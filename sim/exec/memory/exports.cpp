@@ -26,6 +26,10 @@ void export_pixels(const Transfer& transfer, const isa::Export& out, int step) {
   }
   Lanes offsets;
   context.tools.texel_offsets(offsets, access.x, access.y, image.pitch(), image.texel_bytes());
+  if (context.guard && access.lanes) {
+    const Range written = context.tools.confine(offsets, access.lanes);
+    context.guard->touch_pixels(image.memory.bytes.data(), written, image.texel_bytes());
+  }
   store_texels(context.tools, image, offsets, in, access.lanes);
 }
 

@@ -53,7 +53,7 @@ void vertex_fetch(const Transfer& transfer, const isa::FetchInstruction& fetch) 
     Access& access = context.add_access(view.cached ? AccessKind::buffer_read : AccessKind::uncached_read,
                                         transfer.lanes, element.bytes());
     context.count_out_of_range(
-        read_space(context.tools, *view.space, offsets, element.bytes(), destination.components(), access));
+        read_space(context, *view.space, offsets, element.bytes(), destination.components(), access));
     decode(element, destination.components());
   }
   destination.commit();

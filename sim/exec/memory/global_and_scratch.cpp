@@ -65,15 +65,17 @@ void read_memory(const Transfer& transfer, const MemoryElement& where, uint32_t 
 
   const Space& space = context.launch.resources.global();
   const Lanes offsets = global_offsets(transfer, where);
-  const LaneMask strayed = read_space(context.tools, space, offsets, bytes, out, access);
+  const LaneMask strayed = read_space(context, space, offsets, bytes, out, access);
   context.count_out_of_range(strayed);
   if (!strayed || context.launch.kernel.program.metadata.global_space.is_uav()) return;  // IL, UAV_RAW_LOAD: 0.
   // Past the end, a read gives the last dword (R6xx register guide, SX_MEMORY_EXPORT_SIZE).
   const auto memory = space.parts.empty() ? std::span<std::byte>() : space.parts.back().memory.bytes;
-  for_each_lane(memory.size() >= 4 ? strayed : 0, [&](int lane) {
+  if (memory.size() < 4) return;
+  const std::byte* last = &memory[memory.size() / 4 * 4 - 4];
+  if (context.guard) context.guard->touch_memory(Use::read, last, Lanes{}, 4);
+  for_each_lane(strayed, [&](int lane) {
     for (uint32_t i = 0; i < dwords; ++i)
-      if (uint64_t{offsets[lane]} + uint64_t{4} * (i + 1) > memory.size())
-        std::memcpy(&(*out[i])[lane], &memory[memory.size() / 4 * 4 - 4], 4);
+      if (uint64_t{offsets[lane]} + uint64_t{4} * (i + 1) > memory.size()) std::memcpy(&(*out[i])[lane], last, 4);
   });
 }
 
@@ -87,7 +89,7 @@ Access& write_memory(const Transfer& transfer, const MemoryElement& where, const
     });
   else
     context.count_out_of_range(
-        write_space(context.tools, context.launch.resources.global(), global_offsets(transfer, where), in, access));
+        write_space(context, context.launch.resources.global(), global_offsets(transfer, where), in, access));
   return access;
 }
 

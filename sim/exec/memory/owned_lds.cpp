@@ -62,6 +62,7 @@ void owned_lds_write(const Transfer& transfer, const isa::FetchInstruction& fetc
       in[i] = &transfer.read(static_cast<int>(fetch.src_gpr + step), fetch.src_rel, fetch.src_sel[i]);
       check(transfer, Touch::write, offsets, i, transfer.lanes);
     }
+    if (transfer.context.guard) transfer.context.guard->touch_lds(Use::write, offsets, entry_bytes);
     transfer.context.tools.scatter(memory_of(transfer), offsets, in.data(), transfer.lanes);
     add_access(transfer, offsets);
   }
@@ -84,6 +85,7 @@ void owned_lds_read(const Transfer& transfer, const isa::FetchInstruction& fetch
     require_inside(transfer, offsets, asking, bytes);  // This gives a broadcast's one offset to every lane.
     for (uint32_t i = 0; i < bytes / 4; ++i)
       if (fetch.dst_sel[i] != isa::select_none) check(transfer, Touch::read, offsets, i, asking);
+    if (transfer.context.guard) transfer.context.guard->touch_lds(Use::read, offsets, bytes);
     if (transfer.context.launch.checker && !fetch.waterfall)
       transfer.context.launch.checker->read_without_waterfall(transfer.wavefront, offsets, asking, fetch.line);
 

@@ -93,7 +93,7 @@ class RatOperation {
     const bool fast = cf_.op == isa::CfOp::MEM_RAT_CACHELESS;
     Access& access = context_.add_access(fast ? AccessKind::buffer_write : AccessKind::complete_write, transfer_.lanes,
                                          span_bytes(in));
-    context_.count_out_of_range(write_space(context_.tools, *space_, dword_offsets(), in, access));
+    context_.count_out_of_range(write_space(context_, *space_, dword_offsets(), in, access));
     return access;
   }
 
@@ -103,7 +103,7 @@ class RatOperation {
     Lanes offsets;
     context_.tools.offset(offsets, index(0), 0, 0 - bytes);
     const Lanes& values = data(0);
-    const LaneMask strayed = for_each_part(context_.tools, *space_, offsets, access.lanes, bytes, access.x,
+    const LaneMask strayed = for_each_part(context_, Use::write, *space_, offsets, access.lanes, bytes, access.x,
                                            [&](std::byte* memory, const Lanes& local, LaneMask inside) {
                                              scatter_narrow(memory, local, values, inside, bytes);
                                            });
@@ -115,7 +115,11 @@ class RatOperation {
   Access& store_typed() const {
     Access& access = context_.add_access(AccessKind::complete_write, transfer_.lanes, image_->texel_bytes());
     access.image = image_;
-    const Lanes offsets = texel_offsets(access);
+    Lanes offsets = texel_offsets(access);
+    if (context_.guard && access.lanes) {
+      context_.tools.confine(offsets, access.lanes);
+      context_.guard->touch_memory(Use::write, image_->memory.bytes.data(), offsets, image_->texel_bytes());
+    }
     ConstChannels in{};
     for (uint8_t i = 0; i < image_->channels; ++i)
       if (const uint8_t source = isa::source_of_channel(image_->channel_map, i); out_.comp_mask >> source & 1)
@@ -155,7 +159,7 @@ class RatOperation {
     const Lanes offsets = by_texel ? texel_offsets(access) : dword_offsets();
 
     Lanes old{};
-    const LaneMask strayed = for_each_part(context_.tools, *space_, offsets, access.lanes, 4, access.x,
+    const LaneMask strayed = for_each_part(context_, Use::write, *space_, offsets, access.lanes, 4, access.x,
                                            [&](std::byte* memory, const Lanes& local, LaneMask inside) {
                                              apply_atomic(atomic, memory, local, inside, first, operand, old);
                                            });

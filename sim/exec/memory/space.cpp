@@ -53,13 +53,14 @@ void store_texels(const LaneTools& tools, const Image& image, const Lanes& offse
     if (in[i]) scatter_narrow(memory + i * bytes, offsets, encode(image.format, *in[i]), lanes, bytes);
 }
 
-LaneMask read_space(const LaneTools& tools, const Space& space, const Lanes& offsets, uint32_t bytes,
+LaneMask read_space(const Context& context, const Space& space, const Lanes& offsets, uint32_t bytes,
                     const Channels& out, Access& access) {
+  const LaneTools& tools = context.tools;
   const LaneMask lanes = access.lanes;
   const uint32_t dwords = (bytes + 3) / 4;
   std::array<Lanes, isa::channels> buffer;
   const Channels piece{&buffer[0], &buffer[1], &buffer[2], &buffer[3]};
-  const LaneMask strayed = for_each_part(tools, space, offsets, lanes, bytes, access.x,
+  const LaneMask strayed = for_each_part(context, Use::read, space, offsets, lanes, bytes, access.x,
                                          [&](const std::byte* memory, const Lanes& local, LaneMask inside) {
                                            gather_bytes(tools, inside == lanes ? out : piece, memory, local, bytes);
                                            for (uint32_t i = 0; inside != lanes && i < dwords; ++i)
@@ -70,7 +71,7 @@ LaneMask read_space(const LaneTools& tools, const Space& space, const Lanes& off
     Lanes unused;
     tools.blend(*out[i], Lanes{}, strayed);
     const LaneMask missed =
-        for_each_part(tools, space, advanced(offsets, 4 * i), strayed, size, i == 0 ? access.x : unused,
+        for_each_part(context, Use::read, space, advanced(offsets, 4 * i), strayed, size, i == 0 ? access.x : unused,
                       [&](const std::byte* memory, const Lanes& local, LaneMask inside) {
                         gather_bytes(tools, piece, memory, local, size);
                         tools.blend(*out[i], buffer[0], inside);
@@ -80,16 +81,17 @@ LaneMask read_space(const LaneTools& tools, const Space& space, const Lanes& off
   return strayed;
 }
 
-LaneMask write_space(const LaneTools& tools, const Space& space, const Lanes& offsets, const ConstChannels& in,
+LaneMask write_space(const Context& context, const Space& space, const Lanes& offsets, const ConstChannels& in,
                      Access& access) {
+  const LaneTools& tools = context.tools;
   const uint32_t dwords = span_bytes(in) / 4;
   const LaneMask strayed = for_each_part(
-      tools, space, offsets, access.lanes, 4 * dwords, access.x,
+      context, Use::write, space, offsets, access.lanes, 4 * dwords, access.x,
       [&](std::byte* memory, const Lanes& local, LaneMask inside) { tools.scatter(memory, local, in.data(), inside); });
   for (uint32_t i = 0; strayed && i < dwords; ++i) {
     Lanes unused;
     const LaneMask missed =
-        for_each_part(tools, space, advanced(offsets, 4 * i), strayed, 4, i == 0 ? access.x : unused,
+        for_each_part(context, Use::write, space, advanced(offsets, 4 * i), strayed, 4, i == 0 ? access.x : unused,
                       [&](std::byte* memory, const Lanes& local, LaneMask inside) {
                         tools.scatter(memory, local, ConstChannels{in[i]}.data(), inside);
                       });

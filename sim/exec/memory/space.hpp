@@ -1,6 +1,7 @@
 #pragma once
 
-#include "sim/exec/lane_tools.hpp"
+#include "sim/exec/ahead/race_guard.hpp"
+#include "sim/exec/context.hpp"
 #include "sim/exec/memory/element.hpp"
 
 // Reads and writes of a byte-addressed space, a wavefront at a time. Each takes byte offsets, leaves device addresses
@@ -19,17 +20,18 @@ void store_texels(const LaneTools& tools, const Image& image, const Lanes& offse
                   LaneMask lanes);
 
 // These give the lanes that strayed, wholly or in part. A dword that strays reads 0, and is not written.
-LaneMask read_space(const LaneTools& tools, const Space& space, const Lanes& offsets, uint32_t bytes,
+LaneMask read_space(const Context& context, const Space& space, const Lanes& offsets, uint32_t bytes,
                     const Channels& out, Access& access);
-LaneMask write_space(const LaneTools& tools, const Space& space, const Lanes& offsets, const ConstChannels& in,
+LaneMask write_space(const Context& context, const Space& space, const Lanes& offsets, const ConstChannels& in,
                      Access& access);
 
 // Calls visit(memory, offsets within it, lanes) for each part of the space that holds all `bytes` of some lanes, and
 // gives the lanes that none holds. The other lanes' offsets are valid too.
 template <class Visit>
-LaneMask for_each_part(const LaneTools& tools, const Space& space, Lanes offsets, LaneMask lanes, uint32_t bytes,
-                       Lanes& addresses, Visit visit) {
+LaneMask for_each_part(const Context& context, Use use, const Space& space, Lanes offsets, LaneMask lanes,
+                       uint32_t bytes, Lanes& addresses, Visit visit) {
   if (!lanes) return 0;
+  const LaneTools& tools = context.tools;
   const Range range = tools.confine(offsets, lanes);
   const LaneMask asked = lanes;
   for (const auto& [start, memory] : space.parts) {
@@ -46,6 +48,7 @@ LaneMask for_each_part(const LaneTools& tools, const Space& space, Lanes offsets
     if (inside != asked) tools.confine(local, inside);
     tools.offset(device, local, memory.address, ~0U);
     tools.blend(addresses, device, inside);
+    if (context.guard) context.guard->touch_memory(use, memory.bytes.data(), local, bytes);
     visit(memory.bytes.data(), local, inside);
     lanes &= ~inside;
   }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <span>
-
 #include "sim/timing/core/job_pool.hpp"
+#include "sim/timing/core/transfers.hpp"
 #include "sim/timing/links/link.hpp"
 #include "sim/timing/run_context.hpp"
 
@@ -27,13 +26,12 @@ class AccessRouter {
   Inbox<Response> responses;                       // From all. The clause switch is part of their latency.
   bool reports_accesses = false;
 
-  Outstanding send(const events::StepEvent& step, std::span<const exec::Access> accesses);
-  void send_fetches(const events::StepEvent& step, Job& job);
+  Outstanding send(const events::StepEvent& step, const Transfers& transfers);
   void ask_for_code(const events::StepEvent& step, LineRange lines);
 
  private:
-  void use_lds(const events::StepEvent& step, const exec::Access& access);
-  uint32_t gds_cycles(const exec::Access& access);
+  int send_share_uses(const events::StepEvent& step, std::span<const ShareUse> uses);
+  void use_lds(const events::StepEvent& step, uint32_t cycles);
 
   const RunContext& context_;
   events::Counters::Lds& counters_;

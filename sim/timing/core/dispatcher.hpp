@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -32,6 +33,8 @@ class Dispatcher : public Block {
   // Whether to send `no_more_groups`. It models nothing, but lets a SIMD with room run ahead on the host.
   bool announces_end = false;
 
+  // Cuts the launch short. The groups must go in order.
+  void stop_at(uint64_t groups) { supply_.count = std::max(groups, launched_); }
   bool done() const { return finished_ == supply_.count; }
   double progress() const { return done() ? 1 : static_cast<double>(finished_) / static_cast<double>(supply_.count); }
 
@@ -48,7 +51,7 @@ class Dispatcher : public Block {
   void mark_started(uint64_t group);
   void announce_end(size_t simd, Cycle now);
 
-  const GroupSupply supply_;
+  GroupSupply supply_;
   const Cycle launch_cycles_;  // For which a group keeps its engine's port.
   Hosted<DispatchOrder> order_;
   std::vector<SimdState> states_;

@@ -1,37 +1,36 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <vector>
 
-#include "sim/timing/core/lines.hpp"
+#include "sim/timing/links/messages.hpp"
 
 namespace vliw5::timing {
 
-// Makes jobs of a step's accesses, and uses them again. It is the host's scratch space, which the SIMDs of a stage
-// share.
+// Keeps jobs, to use them again. It is the host's scratch space, which the SIMDs of a stage share.
 class JobPool {
  public:
-  JobPool(const config::Config& config, int line_shift)
-      : config_(config), line_shift_(line_shift), coalescer_(config) {}
+  // An empty job for `step`, with one response due.
+  Job& open(const events::StepEvent& step) {
+    if (spare_.empty()) [[unlikely]]
+      spare_.push_back(jobs_.emplace_back(std::make_unique<Job>(Job{static_cast<uint32_t>(jobs_.size())})).get());
+    Job& job = *spare_.back();
+    spare_.pop_back();
+    job.step = step;
+    job.responses_due = 1;
+    job.instructions.clear();
+    job.lines.clear();
+    job.bank_cycles = 0;
+    job.data_share = job.code = job.acknowledged = job.reads = job.reports_accesses = false;
+    return job;
+  }
 
-  Job& open();
-  void add(Job& job, const exec::Access& access);
   Job& operator[](uint32_t id) { return *jobs_[id]; }
   void release(Job& job) { spare_.push_back(&job); }
 
-  // The different dwords that an access touches. They last until the next call.
-  const std::vector<Line>& dwords_of(const exec::Access& access);
-
  private:
-  void count_conflicts(const exec::Access& access, std::span<Line> lines);
-
-  const config::Config& config_;
-  const int line_shift_;
-  Coalescer coalescer_;
   std::vector<std::unique_ptr<Job>> jobs_;
   std::vector<Job*> spare_;
-  std::vector<Line> dwords_;
 };
 
 }  // namespace vliw5::timing

@@ -31,19 +31,28 @@ Simd::Simd(Block& block, const RunContext& context, ExecutionContext& execution,
 Simd::ResidentGroup& Simd::free_group() {
   if (free_groups_.empty()) {
     by_slot_.resize(by_slot_.size() + supply_.wavefronts);
-    return groups_.emplace_back(ResidentGroup{.number = static_cast<int>(groups_.size())});
+    ResidentGroup& group = groups_.emplace_back(ResidentGroup{.number = static_cast<int>(groups_.size())});
+    group.wavefronts.resize(supply_.wavefronts);
+    for (Resident& resident : group.wavefronts) group.started.tapes.push_back(&resident.steps.tape());
+    return group;
   }
   ResidentGroup& group = *free_groups_.back();
   free_groups_.pop_back();
   return group;
 }
 
+void Simd::begin_execution(ResidentGroup& group, Cycle now) {
+  if (execution_.ahead != nullptr)
+    execution_.ahead->start(group.started, group.request.group, index_, now);
+  else
+    group.started.group = &execution_.executor.start(group.request.group, index_, now);
+}
+
 void Simd::start_group(const GroupRequest& request, Cycle now) {
   charge_idle(now);
   ResidentGroup& group = free_group();
   group.request = request;
-  group.state = &execution_.executor.start(request.group, index_, now);
-  group.wavefronts.resize(supply_.wavefronts);
+  begin_execution(group, now);
   group.unfinished = supply_.wavefronts;
   group.releasing = false;
   ++resident_groups_;
@@ -52,14 +61,14 @@ void Simd::start_group(const GroupRequest& request, Cycle now) {
   const config::Config::Dispatch& dispatch = context_.config.dispatch;
   for (int i = 0; i < supply_.wavefronts; ++i) {
     Resident& resident = group.wavefronts[i];
-    resident = {{}, std::move(resident.steps)};  // The stream keeps its storage.
+    static_cast<Progress&>(resident) = {};
     resident.number = request.group * supply_.wavefronts + i;
     resident.launch_order = request.launched_before * supply_.wavefronts + i;
     resident.group = request.group;
     resident.slot = group.number * supply_.wavefronts + i;
     resident.home = &group;
     resident.earliest_issue = now + static_cast<Cycle>(i) * dispatch.wavefront_cycles + dispatch.latency;
-    resident.steps.open(*exec::Executor::wavefronts(*group.state)[i]);
+    resident.steps.open(group.started, i);
     find_next(resident, now);
     by_slot_[resident.slot] = &resident;
     residents_.push_back(&resident);
@@ -75,7 +84,7 @@ void Simd::retire(Resident& resident, Cycle now) {
   residents_.erase(std::find(residents_.begin(), residents_.end(), &resident));
   ResidentGroup& group = *resident.home;
   if (--group.unfinished > 0) return;
-  execution_.executor.finish(*group.state, now);
+  execution_.executor.finish(*group.started.group, now);
   free_groups_.push_back(&group);
   --resident_groups_;
   dispatcher.responses.send(now, {group.request.tag}, group.request.requester);
@@ -263,17 +272,14 @@ void Simd::issue_step(Resident& resident, Cycle now) {
 }
 
 void Simd::execute(Resident& resident, const events::StepEvent& step) {
-  const auto [outcome, fetches] = resident.steps.execute(execution_, step.start, step.half);
+  const auto [outcome, transfers] = resident.steps.execute(execution_, step.start, step.half);
   resident.mid_clause = outcome.mid_clause;
   resident.finished = outcome.finished;
   resident.at_barrier = !outcome.finished && (outcome.waits_for_group || outcome.releases_group);
   if (outcome.releases_group) resident.home->releasing = true;
 
-  if (fetches != nullptr) {
-    memory.send_fetches(step, *fetches);
-    await(resident, {.fetches = 1});
-  } else if (!outcome.accesses.empty()) {
-    await(resident, memory.send(step, outcome.accesses));
+  if (!transfers.empty()) {
+    await(resident, memory.send(step, transfers));
   } else if (outcome.passes > 0) {
     pipe_.start(step, outcome);
     on_half_[step.half] = &resident;

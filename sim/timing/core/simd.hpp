@@ -9,7 +9,7 @@
 #include "sim/timing/core/alu_pipe.hpp"
 #include "sim/timing/core/constant_cache.hpp"
 #include "sim/timing/core/dispatcher.hpp"
-#include "sim/timing/core/early_execution.hpp"
+#include "sim/timing/core/step_stream.hpp"
 
 namespace vliw5::timing {
 
@@ -52,8 +52,7 @@ class Simd {
   static constexpr size_t kinds_of_wait = static_cast<size_t>(Wait::nothing);
 
   struct ResidentGroup;
-  struct Resident : WavefrontView {
-    StepStream steps;
+  struct Progress : WavefrontView {
     ResidentGroup* home = nullptr;
     Wait wait = Wait::sequencer;
     Cycle earliest_issue = 0;  // Of any next instruction.
@@ -63,8 +62,11 @@ class Simd {
     bool awaits_code = false;
     bool on_alu = false, mid_clause = false, at_barrier = false, finished = false;
   };
+  struct Resident : Progress {
+    StepStream steps;  // It keeps its storage for the slot's next wavefront.
+  };
   struct ResidentGroup {
-    exec::Group* state = nullptr;
+    StartedGroup started;
     std::vector<Resident> wavefronts;
     GroupRequest request{};
     int number = 0, unfinished = 0;
@@ -79,6 +81,7 @@ class Simd {
   };
 
   ResidentGroup& free_group();
+  void begin_execution(ResidentGroup& group, Cycle now);
   void retire(Resident& resident, Cycle now);
 
   Wait blocker(const Resident& resident) const;

@@ -38,9 +38,9 @@ struct Job {
   struct Instruction {
     exec::AccessKind kind = exec::AccessKind::none;
     bool filtered = false;
-    uint32_t bytes_per_lane = 0;
-    uint32_t quad_repeats = 0;  // Extra turns for quads of lanes that touch more than l1.quad_lines lines.
-    uint32_t lines_end = 0;     // Its lines follow those of the instruction before.
+    uint8_t bytes_per_lane = 0;
+    uint8_t quad_repeats = 0;  // Extra turns for quads of lanes that touch more than l1.quad_lines lines.
+    uint32_t lines_end = 0;    // Its lines follow those of the instruction before.
   };
 
   uint32_t id = 0;

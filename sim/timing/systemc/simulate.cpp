@@ -5,7 +5,11 @@
 #include <mutex>
 #include <utility>
 
+#include "sim/config/registry.hpp"
+#include "sim/exec/ahead/groups_ahead.hpp"
+#include "sim/timing/core/step_recorder.hpp"
 #include "sim/timing/gpu.hpp"
+#include "sim/timing/occupancy.hpp"
 #include "sim/timing/systemc/log.hpp"
 #include "support/errors.hpp"
 #include "support/fork_safe_mutex.hpp"
@@ -75,9 +79,7 @@ class Model {
   std::unique_ptr<ChipModule> gpu_;
 };
 
-}  // namespace
-
-RunResult simulate(exec::Executor& executor, const config::Config& config, const SimulationOptions& options) {
+RunResult run_on_model(exec::Executor& executor, const config::Config& config, const SimulationOptions& options) {
   static ForkSafeMutex turn;     // A callback may run another launch.
   static Model* last = nullptr;  // Never destroyed: at exit, SystemC's own statics may be gone.
   const std::lock_guard lock(turn);
@@ -86,6 +88,30 @@ RunResult simulate(exec::Executor& executor, const config::Config& config, const
   RunResult result = model->run(executor, options);
   if (last == nullptr) last = model.release();
   return result;
+}
+
+// A launch may have to start again, which nobody must notice.
+std::unique_ptr<exec::GroupsAhead> begin_threads(exec::Executor& executor, const config::Config& config,
+                                                 const SimulationOptions& options) {
+  if (options.control.threads == 1 || !options.observers.empty() || config.dispatch.order != "in-order") return nullptr;
+  const auto residents = static_cast<size_t>(occupancy(executor.demand(), config).groups) * config.simd.count;
+  if (!exec::GroupsAhead::suits(executor, options.control) || config::keeps_state(config)) return nullptr;
+  return std::make_unique<exec::GroupsAhead>(executor, options.control, residents,
+                                             [&] { return std::make_unique<StepRecorder>(config); });
+}
+
+}  // namespace
+
+RunResult simulate(exec::Executor& executor, const config::Config& config, const SimulationOptions& options) {
+  while (const auto ahead = begin_threads(executor, config, options)) {
+    SimulationOptions threaded = options;
+    threaded.ahead = ahead.get();
+    RunResult result = run_on_model(executor, config, threaded);
+    if (result.failure && !ahead->winding_down()) continue;
+    ahead->keep();
+    return result;
+  }
+  return run_on_model(executor, config, options);
 }
 
 }  // namespace vliw5::timing

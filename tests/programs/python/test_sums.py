@@ -44,7 +44,7 @@ def test_the_keys_hold_all_that_a_sum_needs(workload, chip, settings, functional
 
 def test_every_count_doubles():
     result = vliw5.run("sgemm-lds", "hd5870", size=64)
-    of_one_launch = ("format_version", "kernel.", "occupancy.", "config.", "provenance.")
+    of_one_launch = ("format_version", "kernel.", "occupancy.", "config.", "provenance.", "host.")
     counts = {k: v for k, v in result.flat.items() if type(v) is int and not k.startswith(of_one_launch)}
     assert len(counts) > 50
     assert {key: (result + result).flat[key] for key in counts} == {key: 2 * count for key, count in counts.items()}

@@ -1,0 +1,284 @@
+#include "sim/exec/ahead/groups_ahead.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <deque>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "sim/exec/ahead/crew.hpp"
+#include "sim/exec/ahead/group_runner.hpp"
+#include "sim/exec/independence.hpp"
+
+namespace vliw5::exec {
+
+using Clock = std::chrono::steady_clock;
+
+// Turns that one thread takes together, so that handing them over costs little beside them.
+struct GroupsAhead::Batch {
+  std::vector<Turn> turns;
+  size_t untaken = 0, quota = 0;
+  Tape tape;
+  Clock::duration took{};
+  std::atomic<bool> done = false;
+};
+
+namespace {
+
+using Batch = GroupsAhead::Batch;
+
+size_t threads_of(const RunControl& control) { return control.threads == 0 ? available_cores() : control.threads; }
+
+// A rough count of the launch's bundles, in which memory and loops weigh more.
+uint64_t likely_work(const Executor& executor, const isa::Code& code) {
+  constexpr uint64_t access = 8, iterations = 64;
+  uint64_t work = 0;
+  bool loops = false;
+  for (uint32_t address = 0; address < code.cf.size(); ++address) {
+    const isa::CfInstruction& cf = code.cf[address];
+    const bool exports = executor.instruction(address).unit == Unit::memory;
+    work += 1 + cf.bundles.size() + access * (cf.fetches.size() + (exports ? 1 : 0));
+    loops |= info(cf.op).has(isa::flag::jumps) && cf.target <= address;
+  }
+  return work * (loops ? iterations : 1) * executor.group_count() * executor.demand().wavefronts;
+}
+
+}  // namespace
+
+// Learns how many turns of one kind make a batch.
+class BatchSize {
+ public:
+  size_t get() const { return turns_; }
+
+  void learn(const Batch& batch) {
+    constexpr Clock::duration ideal = std::chrono::microseconds(200);
+    constexpr size_t most = 256;
+    const size_t fitting = batch.turns.size() * ideal / std::max(batch.took, Clock::duration(1));
+    turns_ = std::clamp<size_t>(fitting, 1, std::min(4 * turns_, most));
+  }
+
+ private:
+  size_t turns_ = 1;
+};
+
+class GroupsAhead::State {
+ public:
+  State(Executor& executor, const RunControl& control, size_t residents, MakeRecorder make_recorder)
+      : executor_(executor),
+        launch_(*executor.launch_),
+        guesses_inputs_(launch_.kernel.past == Past::nothing_wrong),
+        make_recorder_(std::move(make_recorder)),
+        threads_(threads_of(control)),
+        residents_(std::min<uint64_t>(residents, executor.group_count())),
+        group_count_(executor.group_count()),
+        regions_(regions_of(writable_memory(launch_))),
+        runners_(threads_),
+        crew_(threads_, std::chrono::microseconds(control.threads_for_any_size ? 0 : 200)) {}
+
+  State(const State&) = delete;
+
+  ~State() {
+    if (kept_) return;
+    crew_.stop();
+    for (Region& region : regions_) region.restore();
+    executor_.forget_groups();
+    launch_.kernel.past = guessed_wrong_ && guesses_inputs_ ? Past::wrote_an_input : Past::needed_one_thread;
+  }
+
+  void keep() {
+    crew_.stop();
+    kept_ = true;
+    for (const auto& runner : runners_)
+      if (runner) executor_.add_work(runner->context());
+    executor_.threads_used_ = static_cast<int>(crew_.members());
+  }
+
+  void start(Resident& resident, uint64_t group_index, int simd, events::Cycle now) {
+    while (begun_ < group_count_ && (begun_ <= group_index || first_batches_ < 2 * threads_ + 1)) begin_groups();
+    resident.group = &executor_.admit(group_index, simd, now);
+    std::tie(resident.batch, resident.place) = std::exchange(unstarted_[group_index - first_unstarted_], {});
+    for (; !unstarted_.empty() && unstarted_.front().first == nullptr; ++first_unstarted_) unstarted_.pop_front();
+    wait_for(*resident.batch);
+    if (resident.batch->untaken == 1) {
+      first_size_.learn(*resident.batch);
+      --first_batches_;
+    }
+    take(resident);
+  }
+
+  void take_turn(Resident& resident) {
+    if (resident.batch == forming_) submit(*std::exchange(forming_, nullptr));
+    wait_for(*resident.batch);
+    if (resident.place == 0) later_size_.learn(*resident.batch);
+    take(resident);
+  }
+
+  uint64_t wind_down() {
+    winding_down_ = true;
+    return group_count_ = begun_;
+  }
+
+  bool winding_down() const { return winding_down_; }
+
+ private:
+  Batch& new_batch() {
+    if (spare_.empty()) return batches_.emplace_back();
+    Batch& batch = *spare_.back();
+    spare_.pop_back();
+    batch.turns.clear();
+    batch.tape.clear();
+    return batch;
+  }
+
+  // Near the end they get smaller, so that every thread has some.
+  void begin_groups() {
+    const uint64_t share = (group_count_ - begun_) / (2 * threads_) + 1;
+    const uint64_t count = std::min<uint64_t>(first_size_.get(), share);
+    Batch& batch = new_batch();
+    for (size_t place = 0; place < count; ++place) {
+      batch.turns.push_back({executor_.group_number(begun_++)});
+      unstarted_.emplace_back(&batch, place);
+    }
+    ++first_batches_;
+    submit(batch);
+  }
+
+  // The tapes of all residents should fit the host's cache. They start short, so that the caller has work soon.
+  size_t quota() const {
+    constexpr size_t without_tapes = 64 << 10, least = 1 << 10, most = 128 << 10, all_tapes = 3 << 20;
+    if (!make_recorder_) return without_tapes;
+    const size_t wavefronts = residents_ * launch_.demand.wavefronts;
+    return std::clamp(std::min(quotas_given_ / 4, all_tapes) / wavefronts, least, most);
+  }
+
+  void submit(Batch& batch) {
+    batch.untaken = batch.turns.size();
+    batch.quota = quota();
+    quotas_given_ += batch.quota * batch.turns.size() * launch_.demand.wavefronts;
+    batch.done.store(false, std::memory_order_relaxed);
+    crew_.post([this, &batch](size_t member) { run(batch, runners_[member]); });
+  }
+
+  // On any thread.
+  void run(Batch& batch, std::unique_ptr<GroupRunner>& runner) {
+    try {
+      if (!runner) runner = make_runner();
+      const Clock::time_point start = Clock::now();
+      for (Turn& turn : batch.turns)
+        if (!failed_) runner->run(turn, batch.quota, batch.tape);
+      batch.took = Clock::now() - start;
+    } catch (const WriteToInput&) {
+      guessed_wrong_ = failed_ = true;
+    } catch (...) {
+      failed_ = true;
+    }
+    batch.done = true;
+    batch.done.notify_one();
+  }
+
+  std::unique_ptr<GroupRunner> make_runner() {
+    return std::make_unique<GroupRunner>(launch_, regions_, guesses_inputs_,
+                                         make_recorder_ ? make_recorder_() : nullptr);
+  }
+
+  void wait_for(const Batch& batch) {
+    while (!batch.done)
+      if (!crew_.help()) batch.done.wait(false);
+    if (failed_) throw GaveUp();
+  }
+
+  void take(Resident& resident) {
+    Batch& batch = *std::exchange(resident.batch, nullptr);
+    Turn& turn = batch.turns[resident.place];
+    resident.group->working = turn.working;
+    resident.group->members[0]->effort = turn.effort;
+    const uint64_t resting = hand_out_steps(resident, batch.tape.bytes().subspan(turn.tape_offset), batch.quota);
+
+    if (!turn.running && watched_ == turn.group) watched_.reset();
+    if (turn.running && !winding_down_) ask_for_turn(resident, {turn.group, std::move(turn.running), resting});
+    if (--batch.untaken == 0) spare_.push_back(&batch);
+  }
+
+  // Gives the wavefronts that have steps enough for now.
+  uint64_t hand_out_steps(const Resident& resident, std::span<const std::byte> recorded, size_t quota) {
+    uint64_t resting = 0;
+    for (Wavefront* wavefront : resident.group->members) {
+      const auto& header = *reinterpret_cast<const TurnHeader*>(recorded.data());
+      const std::span steps = recorded.subspan(sizeof header, header.bytes);
+      recorded = recorded.subspan(sizeof header + header.bytes);
+      executor_.place(*wavefront, header.cf_address, header.unit, header.finished);
+      if (resident.tapes.empty()) continue;
+      Tape& tape = *resident.tapes[wavefront->index_in_group];
+      if (tape.size() > quota) resting |= uint64_t{1} << wavefront->index_in_group;
+      tape.write_all(steps);
+    }
+    return resting;
+  }
+
+  void ask_for_turn(Resident& resident, Turn turn) {
+    turn.watch = !watched_;
+    if (turn.watch) watched_ = turn.group;
+    if (forming_ == nullptr) forming_ = &new_batch();
+    resident.batch = forming_;
+    resident.place = forming_->turns.size();
+    forming_->turns.push_back(std::move(turn));
+    const size_t share = residents_ / (4 * threads_);
+    if (forming_->turns.size() >= std::min(later_size_.get(), share)) submit(*std::exchange(forming_, nullptr));
+  }
+
+  Executor& executor_;
+  LaunchState& launch_;
+  const bool guesses_inputs_;
+  const MakeRecorder make_recorder_;
+  const size_t threads_, residents_;
+  uint64_t group_count_;
+  bool winding_down_ = false, kept_ = false;
+
+  std::deque<Batch> batches_;
+  std::vector<Batch*> spare_;
+  size_t quotas_given_ = 0;
+
+  // First turns.
+  uint64_t begun_ = 0, first_unstarted_ = 0;
+  std::deque<std::pair<Batch*, size_t>> unstarted_;  // From first_unstarted_ to begun_; null once started.
+  size_t first_batches_ = 0;                         // With a group that has yet to start.
+  BatchSize first_size_;
+
+  // Later turns.
+  Batch* forming_ = nullptr;
+  BatchSize later_size_;
+  std::optional<uint64_t> watched_;
+
+  // What the threads share. The crew comes last, so that it stops first.
+  alignas(64) std::atomic<bool> failed_ = false;
+  std::atomic<bool> guessed_wrong_ = false;
+  std::deque<Region> regions_;
+  std::vector<std::unique_ptr<GroupRunner>> runners_;  // By member.
+  Crew crew_;
+};
+
+bool GroupsAhead::suits(Executor& executor, const RunControl& control) {
+  constexpr uint64_t least_work = 30'000;
+  constexpr int most_wavefronts = 64;  // Turn::resting has a bit for each.
+  LaunchState& launch = *executor.launch_;
+  if (control.max_cycles != 0 || launch.kernel.past == Past::needed_one_thread) return false;
+  if (!control.threads_for_any_size && likely_work(executor, launch.kernel.code) < least_work) return false;
+  return threads_of(control) > 1 && launch.demand.wavefronts <= most_wavefronts && groups_may_run_ahead(launch);
+}
+
+GroupsAhead::GroupsAhead(Executor& executor, const RunControl& control, size_t residents, MakeRecorder make_recorder)
+    : state_(std::make_unique<State>(executor, control, residents, std::move(make_recorder))) {}
+
+GroupsAhead::~GroupsAhead() = default;
+
+void GroupsAhead::start(Resident& resident, uint64_t group_index, int simd, events::Cycle now) {
+  state_->start(resident, group_index, simd, now);
+}
+
+void GroupsAhead::take_turn(Resident& resident) { state_->take_turn(resident); }
+uint64_t GroupsAhead::wind_down() { return state_->wind_down(); }
+bool GroupsAhead::winding_down() const { return state_->winding_down(); }
+void GroupsAhead::keep() { state_->keep(); }
+
+}  // namespace vliw5::exec

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sim/exec/ahead/footprint.hpp"
+#include "sim/exec/ahead/window_finder.hpp"
+#include "sim/exec/wavefront.hpp"
+
+namespace vliw5::exec {
+
+// Stops one host thread before any access whose result could depend on the order of the wavefronts, by throwing Race or
+// WriteToInput. Every lane of `offsets` must hold the byte offset of an active lane.
+class RaceGuard {
+ public:
+  // With `guesses_inputs`, a region that is read often before any write is taken for an input.
+  RaceGuard(std::deque<Region>& regions, bool guesses_inputs);
+
+  void follow(const Wavefront& wavefront, Footprint& of_its_group);
+
+  void touch_memory(Use use, const std::byte* memory, const Lanes& offsets, uint32_t bytes);
+  void touch_lds(Use use, const Lanes& offsets, uint32_t bytes);
+  // No two wavefronts share a pixel, so these writes have only to be undoable.
+  void touch_pixels(const std::byte* memory, Range offsets, uint32_t bytes);
+
+  uint64_t windows_claimed() const { return windows_claimed_; }  // Of memory.
+
+ private:
+  struct Watched {
+    Region* region;
+    uint64_t reads = 0;
+  };
+  Watched* find(const std::byte* memory);
+
+  std::vector<Watched> watched_;
+  const bool guesses_inputs_;
+  WindowFinder windows_;
+  Footprint* footprint_ = nullptr;
+  uint32_t wavefront_ = 0;
+  bool alone_ = false;  // In its group.
+  uint64_t windows_claimed_ = 0;
+};
+
+}  // namespace vliw5::exec

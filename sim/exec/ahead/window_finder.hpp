@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/exec/ahead/claims.hpp"
+#include "sim/exec/lane_tools.hpp"
+
+namespace vliw5::exec {
+
+// Finds the windows that an access touches. A kernel has few patterns of access, so it keeps those.
+class WindowFinder {
+ public:
+  // The byte offsets count from the dword `origin`, and are those of active lanes. It may visit a window twice.
+  template <class Visit>
+  void for_each(int64_t origin, const Lanes& offsets, uint32_t bytes, Visit visit) {
+    const int64_t first = origin + offsets[0] / 4;
+    Joiner<Visit> joiner{visit};
+    for (const Window& window : relative_windows(offsets, bytes))
+      joiner.add(first + (window.number << Window::shift), window.dwords);
+    joiner.flush();
+  }
+
+ private:
+  // Passes on windows, with those that follow each other and have the same number as one.
+  template <class Visit>
+  struct Joiner {
+    Visit& visit;
+    Window held;
+
+    // Bit 0 of `dwords` stands for the dword `first`.
+    void add(int64_t first, uint64_t dwords) {
+      const int64_t number = first >> Window::shift;
+      const auto place = static_cast<int>(first - (number << Window::shift));
+      join({number, dwords << place});
+      join({number + 1, dwords >> 1 >> (63 - place)});
+    }
+
+    void join(Window window) {
+      if (window.dwords == 0) return;
+      if (window.number != held.number) flush();
+      held = {window.number, held.dwords | window.dwords};
+    }
+
+    void flush() {
+      if (held.dwords != 0) visit(held);
+      held.dwords = 0;
+    }
+  };
+
+  struct Pattern {
+    Lanes offsets{};
+    uint32_t bytes = 0;
+    bool sorted = false;
+    std::vector<Window> windows;
+  };
+
+  // They count from the first lane's dword.
+  std::span<const Window> relative_windows(const Lanes& offsets, uint32_t bytes);
+  static void list_windows(Pattern& pattern);
+  static void sort_windows(Pattern& pattern);
+
+  const LaneTools& tools_ = lane_tools();
+  std::array<std::unique_ptr<Pattern>, 256> patterns_;
+};
+
+}  // namespace vliw5::exec

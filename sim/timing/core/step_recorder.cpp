@@ -1,0 +1,25 @@
+#include "sim/timing/core/step_recorder.hpp"
+
+namespace vliw5::timing {
+
+void StepRecorder::record(uint32_t cf_address, exec::Unit unit, const exec::Outcome& outcome, exec::Tape& tape) {
+  const Transfers transfers = outcome.accesses.empty() ? Transfers{} : maker.make(outcome.accesses);
+  tape.write(StepRecord{.cf_address = cf_address,
+                        .passes = outcome.passes,
+                        .stall_passes = outcome.stall_passes,
+                        .lds_uses = static_cast<uint16_t>(outcome.lds.size()),
+                        .instructions = static_cast<uint16_t>(transfers.instructions.size()),
+                        .share_uses = static_cast<uint16_t>(transfers.share_uses.size()),
+                        .unit = unit,
+                        .mid_clause = outcome.mid_clause,
+                        .at_barrier = outcome.waits_for_group || outcome.releases_group,
+                        .finished = outcome.finished,
+                        .acknowledged = transfers.acknowledged,
+                        .reads = transfers.reads});
+  tape.write_all(outcome.lds);
+  tape.write_all(transfers.share_uses);
+  tape.write_all(transfers.instructions);
+  tape.write_all(transfers.lines);
+}
+
+}  // namespace vliw5::timing
