@@ -25,7 +25,7 @@ class Quit : public Error {
   Quit() : Error("the debugger quit") {}
 };
 
-// Stops a run before its first instruction, and then does as the console says; docs/debugger.md has the commands.
+// Stops a run before its first instruction, and then does as the console says; `help` lists the commands.
 class Debugger {
  public:
   explicit Debugger(Console console);

@@ -1,1 +1,1 @@
-vliw5_library(compiler USES vliw5_isa FOLDERS ir expand passes backend)
+vliw5_library(compiler USES vliw5_isa FOLDERS ir expand passes backend debug)

@@ -6,6 +6,7 @@
 
 #include "compiler/backend/backend.hpp"
 #include "compiler/backend/search.hpp"
+#include "compiler/debug/describe.hpp"
 #include "compiler/passes/passes.hpp"
 #include "isa/check.hpp"
 #include "support/errors.hpp"
@@ -63,18 +64,23 @@ class Compiler {
 
   isa::Program run(ir::Function function) {
     std::string dump;
+    const bool unoptimised = options_.packing == Packing::unoptimised;
+    if (options_.debug) debug::number_steps(function, *options_.debug);
+    if (unoptimised) debug::keep_assignments(function);
     finish("inline", function, false, dump);
     for (const auto& [name, pass] : optimisations) {
-      pass(function, target_);
+      if (!unoptimised || !debug::moves_work(name)) pass(function, target_);
       finish(name, function, true, dump);
     }
     validate(function, true, "last");
+    if (options_.debug) debug::mark_results(function, *options_.debug);
     backend::Attempt best = backend::best_attempt(
         function, target_, options_,
         [this](std::string_view pass, const ir::Function& after, std::string& to) { finish(pass, after, false, to); });
     if (options_.dump) *options_.dump = dump + best.dump;
     const isa::Code code = backend::emit(best.function, best.placement, best.allocation, target_);
     if (options_.statistics) *options_.statistics = count(function, best, code);
+    if (options_.debug) debug::locate_values(best, code, *options_.debug);
     return assemble(std::move(best.function.metadata), code);
   }
 

@@ -10,6 +10,9 @@
 
 namespace vliw5::compiler {
 
+namespace debug {
+struct Info;
+}
 namespace ir {
 struct Function;
 }
@@ -32,6 +35,7 @@ struct Options {
   std::string* dump = nullptr;       // Receives the program as it stands after that pass.
   Statistics* statistics = nullptr;  // Filled if set.
   bool validate = false;             // Checks the intermediate form after every pass, not only before the back end.
+  debug::Info* debug = nullptr;      // Filled if set, for the named variables. The program then has steps for lines.
 };
 
 // Takes a function whose variables are not yet in single-assignment form. Throws ir::Refusal for what the chip cannot

@@ -2,6 +2,7 @@
 
 #include "frontend_il/lower/lower.hpp"
 #include "frontend_il/parser.hpp"
+#include "frontend_il/symbols.hpp"
 
 namespace vliw5::il {
 
@@ -11,8 +12,10 @@ isa::Program compile(std::string_view text, const isa::Target& target, const Opt
   const Place group_place = declared.largest_group > 1 ? declared.group_place : module.header;
   Warnings warnings;
   warn_of_doubles(module, warnings);
+  Symbols kept;  // A build without optimisation keeps the variables that have names.
+  Symbols* symbols = options.packing == Packing::unoptimised && !options.symbols ? &kept : options.symbols;
   try {
-    isa::Program program = compiler::compile(lower(module, target, warnings), target,
+    isa::Program program = compiler::compile(lower(module, target, warnings, symbols), target,
                                              {.source_name = options.source_name,
                                               .largest_group = declared.largest_group,
                                               .group_line = static_cast<uint32_t>(group_place.line),
@@ -20,14 +23,16 @@ isa::Program compile(std::string_view text, const isa::Target& target, const Opt
                                               .dump_after = options.dump_after,
                                               .dump = options.dump,
                                               .statistics = options.statistics,
-                                              .validate = options.validate});
+                                              .validate = options.validate,
+                                              .debug = options.symbols ? &options.symbols->info : nullptr});
+    if (options.symbols) return program;
     if (options.origin)
       for (uint32_t& line : program.source_lines) line = options.origin->lines.at(line);
     else  // Generated IL has no slips of the user's.
       program.warnings = warnings.messages(options.source_name);
     return program;
   } catch (const ir::Refusal& refusal) {
-    module.fail({static_cast<int>(refusal.line), 1}, refusal.cause);
+    module.fail({options.symbols ? 0 : static_cast<int>(refusal.line), 1}, refusal.cause);
   }
 }
 

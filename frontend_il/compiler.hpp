@@ -17,6 +17,7 @@ using compiler::pass_names;
 using compiler::Statistics;
 
 struct Origin;
+struct Symbols;
 
 // What the front end of another language makes of a kernel.
 struct Generated {
@@ -31,6 +32,7 @@ struct Options {
   Statistics* statistics = nullptr;  // Filled if set.
   bool validate = false;             // Checks the intermediate form after every pass, not only before the back end.
   const Origin* origin = nullptr;    // Of IL that was generated.
+  Symbols* symbols = nullptr;  // Filled if set. The program's lines are then the steps of compiler/debug/info.hpp.
 };
 
 // Throws InputError for a mistake in the text, or for a feature that the chip lacks.

@@ -59,7 +59,7 @@ bool asks_for_doubles(const Toolchain& tools, const Input& input) {
 }
 
 std::string bitcode_of(const Toolchain& tools, const Input& input, std::string& log) {
-  Words stage = {"-c", "-emit-llvm", "-cl-kernel-arg-info", "-gline-tables-only", "-fdebug-compilation-dir=/"};
+  Words stage = {"-c", "-emit-llvm", "-cl-kernel-arg-info", "-fdebug-compilation-dir=/"};
   if (!tools.target.doubles || !asks_for_doubles(tools, input)) stage.emplace_back("-cl-single-precision-constant");
   // Clang does not know AMD's name for doubles until it is declared.
   const char* preamble = tools.target.doubles ? "#pragma OPENCL EXTENSION cl_amd_fp64 : begin\n" : "";

@@ -11,7 +11,7 @@
 namespace vliw5::opencl_c {
 namespace {
 
-// OpenCL 1.2, section 5.6.4, with 1.0's -cl-strict-aliasing.
+// OpenCL 1.2, section 5.6.4, with 1.0's -cl-strict-aliasing and 2.0's -g.
 const std::vector<std::string> switches = {"-cl-denorms-are-zero",
                                            "-cl-fast-relaxed-math",
                                            "-cl-finite-math-only",
@@ -25,6 +25,7 @@ const std::vector<std::string> switches = {"-cl-denorms-are-zero",
                                            "-cl-std=CL1.2",
                                            "-cl-strict-aliasing",
                                            "-cl-unsafe-math-optimizations",
+                                           "-g",
                                            "-w",
                                            "-Werror"};
 
@@ -58,6 +59,10 @@ std::vector<std::string> compiler_options(const std::string& text) {
     // The chips have no stack, so calls must be inlined and variables put in registers.
     if (option != "-cl-opt-disable") options.push_back(std::move(option));
   }
+  if (std::ranges::count(words, "-g") == 0)
+    options.emplace_back("-gline-tables-only");
+  else if (std::ranges::count(words, "-cl-opt-disable") > 0)  // The translator looks for this flag.
+    options.insert(options.end(), {"-Xclang", "-dwarf-debug-flags", "-Xclang", "unoptimised"});
   return options;
 }
 

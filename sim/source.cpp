@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "assembler/assembler.hpp"
 #include "frontend_il/ast.hpp"
@@ -79,7 +80,8 @@ std::vector<isa::Program> kernels_of_binary(const Source& source) {
 }
 
 opencl_c::Input opencl_input(const Source& source) {
-  return {source.bytes, source.name, source.build_options, source.kernel};
+  const char* debugging = source.packing == il::Packing::unoptimised ? " -g -cl-opt-disable" : "";
+  return {source.bytes, source.name, source.build_options + debugging, source.kernel};
 }
 
 spirv::Input shader_input(const Source& source) {
@@ -146,8 +148,20 @@ bool names_opencl_c(std::string_view path) { return to_lower(path).ends_with(".c
 
 il::Packing parse_packing(std::string_view text) {
   const std::string word = to_lower(text);
-  if (word != "full" && word != "none") throw InputError(fmt::format("pack is 'full' or 'none', not '{}'", text));
-  return word == "full" ? il::Packing::full : il::Packing::none;
+  for (const il::Packing packing : {il::Packing::full, il::Packing::none, il::Packing::unoptimised})
+    if (word == packing_name(packing)) return packing;
+  throw InputError(fmt::format("pack is 'full', 'none' or 'unoptimised', not '{}'", text));
+}
+
+std::string packing_name(il::Packing packing) {
+  return std::array{"full", "none", "unoptimised"}[static_cast<size_t>(packing)];
+}
+
+std::optional<isa::Program> compile_with_symbols(Source source, const isa::Target& target, il::Symbols& symbols) {
+  const Language language = language_of(source);
+  if (language == Language::listing || language == Language::binary) return std::nullopt;
+  if (language == Language::opencl) source.build_options += " -g";
+  return compile_il(source, only_kernel(source, kernels_in_il(source, target)), target, {.symbols = &symbols});
 }
 
 std::string disassemble(const Source& source, std::optional<isa::Generation> raw) {

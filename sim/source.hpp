@@ -32,8 +32,12 @@ std::vector<std::string> included_files(const Source& source, const isa::Target&
 
 bool names_opencl_c(std::string_view path);
 
-// "full" or "none".
+// "full", "none" or "unoptimised".
 il::Packing parse_packing(std::string_view text);
+std::string packing_name(il::Packing packing);
+
+// Compiles again, for the debugger; see il::Options::symbols. Machine code gives nothing.
+std::optional<isa::Program> compile_with_symbols(Source source, const isa::Target& target, il::Symbols& symbols);
 
 // The listing of a binary's kernels: the one that the source names, or all. With `raw`, the source is machine code
 // alone, of that generation.

@@ -34,37 +34,42 @@ std::vector<std::string> clause_lines(const ProgramText& program, uint32_t addre
   return lines;
 }
 
+// What has just run, if that is why the wavefront stopped; otherwise what runs next.
+Position place_shown(const ProgramText& program, const Position& at) {
+  if (!at.cause) return at;
+  const auto [cf, bundle] = at.cause->site;
+  return {.cf = cf, .bundle = program.kernel->code.cf[cf].bundles.empty() ? std::nullopt : std::optional(bundle)};
+}
+
+std::vector<uint32_t> lines_shown(const ProgramText& program, const Position& at) {
+  if (at.cause && at.cause->line != 0) return {at.cause->line};
+  return at.ended || at.cause ? std::vector<uint32_t>() : lines_at(program.kernel->code, at.cf, at.bundle);
+}
+
 std::string mask_text(exec::LaneMask mask) { return fmt::format("{:#018x}", mask); }
 
 }  // namespace
-
-std::vector<uint32_t> lines_at(const isa::Code& code, uint32_t address, std::optional<uint32_t> bundle) {
-  const isa::CfInstruction& cf = code.cf[address];
-  std::vector<uint32_t> lines;
-  const auto add = [&](uint32_t line) {
-    if (line != 0 && std::ranges::count(lines, line) == 0) lines.push_back(line);
-  };
-  if (bundle.value_or(0) == 0) add(cf.line);
-  for (const isa::FetchInstruction& fetch : cf.fetches) add(fetch.line);
-  for (int slot = 0; bundle && slot < isa::max_slots; ++slot)
-    if (const auto& alu = cf.bundles[*bundle].slots[slot]) add(alu->line);
-  std::ranges::sort(lines);
-  return lines;
-}
 
 Document show_position(const ProgramText& program, const exec::Inspection& launch, const Position& at) {
   Document reply;
   reply.values.add("wavefront", static_cast<int64_t>(at.number));
   reply.values.add("simd", int64_t{at.wavefront->group->simd});
   reply.values.add("ended", at.ended);
-  reply.text = fmt::format("{} on SIMD {}{}\n", launch.describe(*at.wavefront), at.wavefront->group->simd,
-                           at.ended ? " has ended" : "");
-  if (at.ended) return reply;
-  reply.values.add("cf", int64_t{at.cf});
-  if (at.bundle) reply.values.add("bundle", int64_t{program.numbers[at.cf] + *at.bundle});
-  reply.text += fmt::format("{}\n", fmt::join(clause_lines(program, at.cf, at, false), "\n"));
+  reply.text = fmt::format("{} on SIMD {}", launch.describe(*at.wavefront), at.wavefront->group->simd);
+  if (at.lane) {
+    const std::string thread = thread_text(launch.geometry(), *at.wavefront, *at.lane);
+    reply.values.add("thread", thread);
+    reply.values.add("lane", int64_t{*at.lane});
+    reply.text += fmt::format(", with thread {} in lane {}", thread, *at.lane);
+  }
+  reply.text += at.cause ? ", has just run\n" : at.ended ? " has ended\n" : "\n";
+  if (at.ended && !at.cause) return reply;
+  const Position shown = place_shown(program, at);
+  reply.values.add("cf", int64_t{shown.cf});
+  if (shown.bundle) reply.values.add("bundle", int64_t{program.numbers[shown.cf] + *shown.bundle});
+  reply.text += fmt::format("{}\n", fmt::join(clause_lines(program, shown.cf, shown, false), "\n"));
   Table lines;
-  for (const uint32_t line : lines_at(program.kernel->code, at.cf, at.bundle)) {
+  for (const uint32_t line : lines_shown(program, at)) {
     Record& row = lines.emplace_back();
     row.add("line", int64_t{line});
     if (line > program.source.size()) continue;
@@ -75,10 +80,28 @@ Document show_position(const ProgramText& program, const exec::Inspection& launc
   return reply;
 }
 
+Document show_source(const ProgramText& program, const Position& at, Words words) {
+  constexpr uint64_t reach = 5;
+  if (program.source.empty()) throw InputError("this program has no source");
+  if (words.size() > 1) throw InputError("expected one line number, or 'all'");
+  const std::vector<uint32_t> here = lines_shown(program, at);
+  const uint64_t count = program.source.size();
+  const bool all = !words.empty() && to_lower(words[0]) == "all";
+  const uint64_t middle = !words.empty() && !all ? parse_count(words[0], 1, count) : here.empty() ? count : here[0];
+  std::vector<std::string> lines;
+  for (uint64_t line = 1; line <= count; ++line)
+    if (all || (line + reach >= middle && line <= middle + reach))
+      lines.push_back(
+          fmt::format("{:2} {:4}  {}", std::ranges::count(here, line) > 0 ? "=>" : "", line, program.source[line - 1]));
+  Document reply{.text = fmt::format("{}\n", fmt::join(lines, "\n"))};
+  reply.values.add("source", std::move(lines));
+  return reply;
+}
+
 Document show_listing(const ProgramText& program, const Position& at, Words words) {
   const auto last = static_cast<uint32_t>(program.kernel->code.cf.size() - 1);
   if (words.size() > 1) throw InputError("expected one CF address, or 'all'");
-  const bool all = !words.empty() && words[0] == "all";
+  const bool all = !words.empty() && to_lower(words[0]) == "all";
   const uint64_t first = all ? 0 : words.empty() ? std::min(at.cf, last) : parse_count(words[0], 0, last);
   std::vector<std::string> lines;
   for (auto address = static_cast<uint32_t>(first); address <= (all ? last : first); ++address)

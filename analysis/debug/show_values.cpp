@@ -1,10 +1,11 @@
-// Registers by lane, and the LDS.
+#include "analysis/debug/show_values.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
-#include "analysis/debug/stop.hpp"
+#include "analysis/debug/expression.hpp"
+#include "analysis/debug/names.hpp"
 #include "analysis/window.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
@@ -13,156 +14,244 @@
 namespace vliw5::analysis {
 namespace {
 
-enum class Form : uint8_t { float32, float64, int32, uint32, hex };
-const std::vector<std::string> form_names = {"float", "double", "int", "uint", "hex"};
-
-constexpr std::string_view channel_letters = "xyzw";
+constexpr size_t values_a_line = 8;
 
 // A form's name and numbers, in any order.
 struct Choices {
   std::optional<Form> form;
   std::vector<std::string> numbers;
+  bool all = false;
 
   explicit Choices(Words words) {
-    for (const std::string& word : words) {
+    for (const std::string& written : words) {
+      const std::string word = to_lower(written);
       if (word == "as" || word == "lane" || word == "lanes") continue;
-      const auto named = std::ranges::find(form_names, word == "integer" ? "int" : word);
-      if (named != form_names.end())
-        form = static_cast<Form>(named - form_names.begin());
+      const auto named = std::ranges::find(form_names(), word == "integer" ? "int" : word);
+      if (named != form_names().end())
+        form = static_cast<Form>(named - form_names().begin());
+      else if (word == "all")
+        all = true;
       else if (word[0] >= '0' && word[0] <= '9')
         numbers.push_back(word);
       else
-        throw InputError(fmt::format("'{}' is neither a number nor one of {}{}", word, fmt::join(form_names, ", "),
-                                     suggestion(word, form_names)));
+        throw InputError(fmt::format("'{}' is neither a number nor one of {}{}", written, fmt::join(form_names(), ", "),
+                                     suggestion(word, form_names())));
     }
   }
+
+  uint64_t number(size_t index, const char* what, uint64_t least, uint64_t most, uint64_t otherwise) const {
+    if (index >= numbers.size()) return otherwise;
+    return in_context(what, [&] { return parse_count(numbers[index], least, most); });
+  }
 };
 
-// A real number has the fewest digits that read back as the same bits.
-std::string word_text(Form form, uint32_t low, uint32_t high) {
-  switch (form) {
-    case Form::float32: return fmt::format("{}", std::bit_cast<float>(low));
-    case Form::float64: return fmt::format("{}", std::bit_cast<double>(uint64_t{high} << 32 | low));
-    case Form::int32: return fmt::format("{}", static_cast<int32_t>(low));
-    case Form::uint32: return fmt::format("{}", low);
-    case Form::hex: break;
+std::string cell_text(const Cell& cell, const Object& object) {
+  try {
+    return cell.text(object);
+  } catch (const NoValue& missing) {
+    return missing.reason;
   }
-  return fmt::format("{:#010x}", low);
 }
 
-// "r3.xy", "t0", "pv.z" or "ps".
-class RegisterName {
- public:
-  explicit RegisterName(const std::string& word) : base_(word.substr(0, word.find('.'))) {
-    channels_ = base_ != word ? word.substr(base_.size() + 1) : base_ == "ps" ? "t" : channel_letters;
-    const bool numbered = base_.size() > 1 && (base_[0] == 'r' || base_[0] == 't') &&
-                          base_.find_first_not_of("0123456789", 1) == std::string::npos;
-    const bool lettered = !channels_.empty() && channels_.size() <= isa::channels &&
-                          channels_.find_first_not_of(channel_letters) == std::string::npos;
-    if (word != "ps" && !(lettered && (numbered || base_ == "pv")))
-      throw InputError(fmt::format("expected a register such as R1, R1.x, R1.zw, T0.y, PV.x or PS, not '{}'", word));
-    if (!numbered) return;
-    const auto number = static_cast<int>(parse_count(base_.substr(1), 0, isa::addressable_gprs - 1));
-    gpr_ = base_[0] == 'r' ? number : isa::addressable_gprs - 1 - number;
+// One thread's numbers, each under its whole name.
+Record values_of(const Scope& scope, const Expression& expression, std::optional<Form> form, int lane) {
+  Record values;
+  try {
+    const Object object = expression(scope, lane);
+    for (const Cell& cell : cells_of(object, form)) values.add(object.name + cell.label, cell_text(cell, object));
+  } catch (const NoValue& missing) {
+    values.add(expression.text(), missing.reason);
   }
+  return values;
+}
 
-  const std::string& channels() const { return channels_; }
-  std::string title(const std::string& letters) const { return base_ == "ps" ? "PS" : to_upper(base_) + '.' + letters; }
+// What follows the name that they share: "xy" of "r1.xy". A lone number of a variable is "value".
+std::string key_of(const std::string& title, bool is_alone) {
+  const size_t dot = title.rfind('.');
+  const bool is_channel = dot != title.npos && title.find_first_not_of("xyzwt", dot + 1) == title.npos;
+  if (is_channel && title.find_first_of(" +-*/%<>=") == title.npos && (is_alone || title[dot - 1] != ']'))
+    return title.substr(dot + 1);
+  if (is_alone) return "value";
+  std::string key = title;
+  std::ranges::replace(key, '.', ' ');
+  return key;
+}
 
-  // Null for a clause temporary that holds nothing.
-  const exec::Lanes* find(const exec::Inspection& launch, const Position& at, char letter) const {
-    const int chan = letter == 't' ? isa::t_slot : static_cast<int>(channel_letters.find(letter));
-    const int owned = static_cast<int>(at.wavefront->gprs.size()) / isa::channels;
-    if (gpr_ && *gpr_ < owned) return &at.wavefront->gprs[*gpr_ * isa::channels + chan];
-    if (gpr_ && *gpr_ < isa::addressable_gprs - launch.clause_temporaries())
-      throw InputError(fmt::format("there is no {}: the kernel's registers end at R{}", to_upper(base_), owned - 1));
-    if (!at.bundle)
-      throw InputError(to_upper(base_) + " exists only within an ALU clause, for the wavefront that stopped there");
-    return gpr_ ? launch.clause_temporary(*at.wavefront, *at.bundle, *gpr_, chan)
-                : &launch.previous(*at.wavefront, *at.bundle, chan);
-  }
+std::vector<int> chosen_lanes(const Scope& scope, const Choices& choices) {
+  if (choices.numbers.empty() && !choices.all && scope.at.lane) return {*scope.at.lane};
+  std::string list;
+  for (const std::string& part : choices.numbers) list += list.empty() || list.ends_with(',') ? part : ',' + part;
+  const std::vector<bool> named =
+      list.empty() ? std::vector<bool>()
+                   : in_context("lanes", [&] { return parse_selection(list, scope.launch.lanes()); });
+  std::vector<int> lanes;
+  for (int lane = 0; lane < scope.launch.lanes(); ++lane)
+    if (list.empty() ? (scope.at.wavefront->covered >> lane & 1) != 0 : named[lane]) lanes.push_back(lane);
+  return lanes;
+}
 
- private:
-  std::string base_, channels_;
-  std::optional<int> gpr_;
-};
+bool runs(const Position& at, int lane) { return at.ended || (at.wavefront->running >> lane & 1) != 0; }
 
 // Neighbouring lanes that read the same share a line.
-std::string lanes_text(const Table& lanes, const RegisterName& name) {
+std::string lanes_text(const Scope& scope, const std::vector<int>& lanes, const Table& values, bool with_threads) {
   const auto follows = [&](size_t i) {
-    return lanes[i].number("lane") == lanes[i - 1].number("lane") + 1 &&
-           std::equal(lanes[i].begin() + 1, lanes[i].end(), lanes[i - 1].begin() + 1);
+    return lanes[i] == lanes[i - 1] + 1 && values[i] == values[i - 1] &&
+           runs(scope.at, lanes[i]) == runs(scope.at, lanes[i - 1]);
   };
+  const auto thread = [&](size_t i) { return thread_text(scope.launch.geometry(), *scope.at.wavefront, lanes[i]); };
   Table table;
   for (size_t first = 0, end = 1; first < lanes.size(); first = end++) {
     while (end < lanes.size() && follows(end)) ++end;
+    const bool several = end - first > 1;
     Record& row = table.emplace_back();
-    row.add("lanes", lanes[first].text("lane") + (end - first > 1 ? '-' + lanes[end - 1].text("lane") : ""));
-    for (auto cell = lanes[first].begin() + 2; cell != lanes[first].end(); ++cell)
-      row.add(name.title(cell->first), cell->second);
-    row.add("", std::get<bool>(lanes[first].at("running")) ? "" : "(masked)");
+    row.add("lanes", std::to_string(lanes[first]) + (several ? '-' + std::to_string(lanes[end - 1]) : ""));
+    if (with_threads) row.add("threads", thread(first) + (several ? " to " + thread(end - 1) : ""));
+    for (const auto& [title, text] : values[first]) row.add(title == "PS.t" ? "PS" : title, text);
+    row.add("", runs(scope.at, lanes[first]) ? "" : "(masked)");
   }
   return table_text(table);
 }
 
-}  // namespace
-
-Document show_register(const exec::Inspection& launch, const Position& at, Words words) {
-  if (words.empty()) throw InputError("print needs a register, such as R1.x");
-  const RegisterName name(words[0]);
-  const Choices choices(words.subspan(1));
-  const std::string& letters = name.channels();
-  const Form form = choices.form.value_or(letters == "xy" || letters == "zw" ? Form::float64 : Form::float32);
-  const size_t width = form == Form::float64 ? 2 : 1;
-  if (letters.size() % width != 0) throw InputError("a double takes two channels, low word first, as in R1.xy");
-  std::vector<bool> chosen(launch.lanes(), true);
-  if (!choices.numbers.empty()) {
-    std::string list;
-    for (const std::string& part : choices.numbers) list += list.empty() || list.ends_with(',') ? part : ',' + part;
-    chosen = in_context("lanes", [&] { return parse_selection(list, launch.lanes()); });
-  }
-
-  Table lanes;
-  for (int lane = 0; lane < launch.lanes(); ++lane) {
-    if (!chosen[lane] || (choices.numbers.empty() && !(at.wavefront->covered >> lane & 1))) continue;
-    Record& row = lanes.emplace_back();
-    row.add("lane", int64_t{lane});
-    row.add("running", at.ended || (at.wavefront->running >> lane & 1) != 0);
-    for (size_t i = 0; i < letters.size(); i += width) {
-      const exec::Lanes *low = name.find(launch, at, letters[i]), *high = name.find(launch, at, letters[i + width - 1]);
-      row.add(letters.substr(i, width), low && high ? word_text(form, (*low)[lane], (*high)[lane]) : "unwritten");
-    }
-  }
-  return {.tables = {{"lanes", lanes}}, .text = lanes_text(lanes, name)};
+std::string list_text(const Record& values) {
+  std::string text;
+  for (const auto& [title, value] : values) text += fmt::format("{} = {}\n", title, value_text(value));
+  return text;
 }
 
-Document show_lds(const Position& at, Words words) {
-  constexpr uint64_t word_bytes = isa::word_bytes, usual_count = 32, values_a_line = 8;
-  const std::vector<uint32_t>& lds = at.wavefront->group->lds;
-  if (lds.empty()) throw InputError("this kernel has no LDS");
-  const Choices choices(words);
-  if (choices.numbers.size() > 2) throw InputError("expected at most a byte offset and a count");
-  const Form form = choices.form.value_or(Form::hex);
-  const uint64_t width = form == Form::float64 ? 2 : 1;
-  const auto number = [&](size_t index, const char* what, uint64_t least, uint64_t most, uint64_t otherwise) {
-    if (index >= choices.numbers.size()) return otherwise;
-    return in_context(what, [&] { return parse_count(choices.numbers[index], least, most); });
-  };
-  const uint64_t offset = number(0, "the byte offset", 0, (lds.size() - 1) * word_bytes, 0);
-  if (offset % word_bytes != 0) throw InputError("the byte offset must be a multiple of 4");
-  const uint64_t first = offset / word_bytes, available = (lds.size() - first) / width;
-  const uint64_t count = number(1, "the count", 1, available, std::min(usual_count, available));
+// An optimised bundle holds parts of several lines, so the reply says which one it speaks for.
+void add_remarks(const Scope& scope, Document& reply) {
+  if (!scope.program.steps) return;
+  reply.values.add("line", int64_t{scope.line()});
+  if (!scope.program.optimised) return;
+  const bool lacks =
+      reply.text.find(optimised_away) != std::string::npos || reply.text.find(not_computed) != std::string::npos;
+  if (!scope.at.ended) reply.text = fmt::format("Before line {}:\n{}", scope.line(), reply.text);
+  if (lacks) reply.text += "A build with --no-optimise keeps every variable.\n";
+}
 
+// The innermost elements of an array, or of an array of arrays, as one row.
+Object flattened(Object array) {
+  if (array.type.kind != DataType::Kind::array) array.type = array_of(array.type, 1);
+  while (array.type.parts[0].kind == DataType::Kind::array) {
+    const DataType row = array.type.parts[0];
+    array.type = array_of(row.parts[0], size_t{array.type.count} * row.count);
+  }
+  return array;
+}
+
+// Each line starts with the index of its first element, times `unit`.
+Document show_elements(const Object& array, uint64_t first, uint64_t count, uint64_t stride, std::optional<Form> form,
+                       uint64_t unit) {
   std::vector<std::string> values;
   Document reply;
+  size_t in_line = 0;
   for (uint64_t i = 0; i < count; ++i) {
-    const uint64_t word = first + i * width;
-    values.push_back(word_text(form, lds[word], lds[word + width - 1]));
-    if (i % values_a_line == 0) reply.text += fmt::format("{:6}:", word * word_bytes);
-    reply.text += fmt::format(" {:>10}{}", values.back(), (i + 1) % values_a_line == 0 || i + 1 == count ? "\n" : "");
+    const Object element = element_of(array, static_cast<int64_t>(first + i * stride));
+    const std::vector<Cell> cells = cells_of(element, form);
+    if (i == 0 || in_line + cells.size() > values_a_line || cells.size() > 1) {
+      reply.text += fmt::format("{}{:6}:", i == 0 ? "" : "\n", (first + i * stride) * unit);
+      in_line = 0;
+    }
+    for (const Cell& cell : cells) reply.text += fmt::format(" {:>10}", values.emplace_back(cell_text(cell, element)));
+    in_line += cells.size();
   }
-  reply.values.add("offset", static_cast<int64_t>(offset));
+  reply.text += '\n';
   reply.values.add("values", std::move(values));
+  return reply;
+}
+
+// A double takes two elements of an array of dwords.
+uint64_t stride_of(const Object& array, std::optional<Form> form) {
+  return form == Form::float64 && array.type.parts[0].bytes == isa::word_bytes ? 2 : 1;
+}
+
+}  // namespace
+
+Document show_expression(const Scope& scope, Words words) {
+  if (words.empty()) throw InputError("expected a variable or a register, such as r1.x or R1.x");
+  std::vector<std::string> rest(words.begin(), words.end());
+  const Expression expression(rest);
+  const Choices choices(rest);
+  const std::vector<int> lanes = chosen_lanes(scope, choices);
+  bool is_machine = false;
+  try {
+    is_machine = expression(scope, 0).is_machine_register;
+  } catch (const NoValue&) {  // Each lane's row says so.
+  }
+
+  Table values, rows;
+  for (const int lane : lanes) {
+    const Record& shown = values.emplace_back(values_of(scope, expression, choices.form, lane));
+    Record& row = rows.emplace_back(Record{{"lane", int64_t{lane}}, {"running", runs(scope.at, lane)}});
+    if (!is_machine) row.add("thread", thread_text(scope.launch.geometry(), *scope.at.wavefront, lane));
+    for (const auto& [title, text] : shown) row.add(key_of(title, shown.end() - shown.begin() == 1), text);
+  }
+  Document reply{.tables = {{"lanes", rows}}};
+  const auto is_wide = [](const Record& row) { return std::cmp_greater(row.end() - row.begin(), values_a_line); };
+  if (std::ranges::any_of(values, is_wide))
+    reply.text = fmt::format("In lane {}:\n{}", lanes[0], list_text(values[0]));
+  else
+    reply.text = lanes_text(scope, lanes, values, !is_machine);
+  if (!is_machine) add_remarks(scope, reply);
+  return reply;
+}
+
+Document show_variables(const Scope& scope) {
+  const std::vector<std::string> names = visible_variables(scope);
+  if (names.empty()) throw InputError("there are none here; `print R1` shows a machine register");
+  const int lane = scope.at.chosen_lane();
+  const std::string thread = thread_text(scope.launch.geometry(), *scope.at.wavefront, lane);
+  Table table;
+  for (const std::string& name : names) {
+    const Object object = object_named(scope, name, lane);
+    std::vector<std::string> values;
+    if (object.type.bytes <= 4 * values_a_line * 2)
+      for (const Cell& cell : cells_of(object)) values.push_back(cell_text(cell, object));
+    const bool agree =
+        std::ranges::count(values, not_assigned) + std::ranges::count(values, optimised_away) == std::ssize(values);
+    if (agree) values.resize(1, fmt::format("({} bytes)", object.type.bytes));
+    table.push_back({{"name", name}, {"value", fmt::format("{}", fmt::join(values, ", "))}});
+  }
+  Document reply{.tables = {{"variables", table}}, .text = fmt::format("Thread {}\n{}", thread, table_text(table))};
+  reply.values.add("thread", thread);
+  add_remarks(scope, reply);
+  return reply;
+}
+
+Document show_memory(const Scope& scope, Words words) {
+  constexpr uint64_t usual_count = 16, most_count = 1 << 16;
+  if (words.empty()) throw InputError("expected a buffer, such as an argument's name, uav0, g, cb0, i0 or o0");
+  std::vector<std::string> rest(words.begin(), words.end());
+  const Object array = flattened(memory_of(scope, Expression(rest)));
+  const Choices choices(rest);
+  if (choices.numbers.size() > 2) throw InputError("expected at most an index and a count");
+  const uint64_t stride = stride_of(array, choices.form);
+  if (array.type.count < stride) throw InputError(array.name + " is empty");
+  if (const std::string text = cell_text({}, array); text.starts_with("not kept"))
+    throw InputError(array.name + " is " + text);
+  const uint64_t first = choices.number(0, "the index", 0, array.type.count - stride, 0);
+  const uint64_t available = std::min((array.type.count - first) / stride, most_count);
+  const uint64_t count =
+      choices.number(1, "the count", 1, available, choices.all ? available : std::min(usual_count, available));
+  Document reply = show_elements(array, first, count, stride, choices.form, 1);
+  reply.values.add("index", static_cast<int64_t>(first));
+  reply.values.add("address",
+                   static_cast<int64_t>(array.address.value_or(0) + array.offset + first * array.type.parts[0].bytes));
+  return reply;
+}
+
+Document show_lds(const Scope& scope, Words words) {
+  constexpr uint64_t word_bytes = isa::word_bytes, usual_count = 32;
+  const Object lds = lds_of(scope);
+  const Choices choices(words);
+  if (choices.numbers.size() > 2) throw InputError("expected at most a byte offset and a count");
+  const uint64_t offset = choices.number(0, "the byte offset", 0, lds.type.bytes - word_bytes, 0);
+  if (offset % word_bytes != 0) throw InputError("the byte offset must be a multiple of 4");
+  const uint64_t stride = stride_of(lds, choices.form), first = offset / word_bytes;
+  const uint64_t available = (lds.type.count - first) / stride;
+  const uint64_t count = choices.number(1, "the count", 1, available, std::min(usual_count, available));
+  Document reply = show_elements(lds, first, count, stride, choices.form, word_bytes);
+  reply.values.add("offset", static_cast<int64_t>(offset));
   return reply;
 }
 

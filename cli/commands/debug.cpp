@@ -50,7 +50,17 @@ class StandardInput {
   bool after_return_ = false;
 };
 
-ExitStatus debug(const Arguments& arguments) {
+// OpenCL's own switch means the same here.
+Arguments with_packing(Arguments arguments) {
+  const bool disabled = arguments.value("build-options").value_or("").find("-cl-opt-disable") != std::string::npos;
+  if (!disabled && !arguments.has("no-optimise")) return arguments;
+  if (arguments.has("pack")) throw InputError("--pack does not apply to a build without optimisation");
+  arguments.options["pack"] = {packing_name(il::Packing::unoptimised)};
+  return arguments;
+}
+
+ExitStatus debug(const Arguments& given) {
+  const Arguments arguments = with_packing(given);
   const bool json = arguments.has("json");
   Device device(chosen_chip(arguments));
   SavedArrays arrays(arguments);
@@ -82,7 +92,9 @@ ExitStatus debug(const Arguments& arguments) {
 const Registration debug_command({"debug",
                                   {"TARGET"},
                                   "Steps through a run, with commands from the terminal or a script; try `help`",
-                                  target_options() + Options{{"json", "", "Prints each reply as a line of JSON"}},
+                                  target_options() +
+                                      Options{{"no-optimise", "", "Compiles each line apart, and keeps every variable"},
+                                              {"json", "", "Prints each reply as a line of JSON"}},
                                   debug});
 
 }  // namespace

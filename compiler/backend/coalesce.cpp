@@ -211,6 +211,8 @@ class Coalescer {
           before.emplace_back(webs.find(written_carriers_[i] + c), instruction.arguments[c]);
         for (uint32_t c = 0; c < instruction.results.size(); ++c)
           after.emplace_back(instruction.results[c], value(webs.find(read_carriers_[i] + c)));
+        for (size_t c = 0; c < after.size() && instruction.mark != 0; ++c)
+          function_.trail.marks[instruction.mark].carriers.push_back(after[c].second.id);
         instruction.arguments.clear();
         instruction.results.clear();
       }

@@ -39,6 +39,8 @@ class Emitter {
       if (instruction.kind == Kind::fetch) fetch(instruction);
       if (instruction.kind == Kind::transfer) transfer(instruction);
       if (instruction.is_control()) control(instruction);
+      if (!function_.trail.marks.empty())
+        function_.trail.emitted.push_back({here(), cf_.empty() ? 0 : static_cast<uint32_t>(cf_.back().bundles.size())});
     }
     function_.metadata.gprs = allocation_.count;
     function_.metadata.stack_entries = stack_entries_;

@@ -80,13 +80,13 @@ class MemoryOrder {
 
   // A read of the clock keeps all work on its side, or it would time nothing.
   void add_fence(uint32_t node, const Instruction& instruction) {
-    const bool reads_clock = !instruction.writes;
+    const bool orders_all = !instruction.writes || instruction.is_keep();
     link(graph_, fence_, node, false);
-    for (uint32_t earlier = reads_clock ? clock_read_ + 1 : fence_ + 1; earlier < node; ++earlier)
-      if (reads_clock || at(earlier).space != space::none) link(graph_, earlier, node, false);
+    for (uint32_t earlier = orders_all ? clock_read_ + 1 : fence_ + 1; earlier < node; ++earlier)
+      if (orders_all || at(earlier).space != space::none) link(graph_, earlier, node, false);
     spaces_.clear();
     fence_ = node;
-    if (reads_clock) clock_read_ = node;
+    if (orders_all) clock_read_ = node;
   }
 
   Graph& graph_;

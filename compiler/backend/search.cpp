@@ -68,7 +68,7 @@ class Search {
   bool is_small() const { return function_.code.size() <= most_retried_operations; }
 
   Outcome consider(Attempt attempt, int budget, Effort effort) {
-    if (options_.packing == Packing::none) effort = Effort::unpacked;
+    if (options_.packing != Packing::full) effort = Effort::unpacked;
     attempt.cost = schedule(attempt.function, attempt.placement, target_, effort, budget);
     inspect_("schedule", attempt.function, attempt.dump);
     attempt.allocation = allocate(attempt.function, attempt.placement, target_);
@@ -119,7 +119,7 @@ class Search {
   // harm, so each is tried.
   void refine(const Attempt& plain) {
     const auto is_within = [&](double ratio) { return best_->cost.bundles <= ratio * best_->cost.fewest_bundles; };
-    if (options_.packing == Packing::none || !is_small() || is_within(1)) return;
+    if (options_.packing != Packing::full || !is_small() || is_within(1)) return;
     const int taken = best_->allocation.count;
     const int budget = taken > occupancy_.round_up(best_budget_) ? occupancy_.round_up(taken) : best_budget_;
     aim_at(placed(plain, false), budget, Effort::thorough);

@@ -129,8 +129,9 @@ struct Instruction {
   bool awaits_writes = false;  // A fence for memory.
   uint8_t lds_offset = 0;
   int16_t shared_result = -1;  // A channel of a shared register, written instead of a value.
-  uint32_t transfer = 0;       // In Function::transfers; for a require, in Function::refusals.
+  uint32_t transfer = 0;  // In Function::transfers; for a require, in Function::refusals; for a keep, the variable.
   uint32_t line = 0;
+  uint32_t mark = 0;           // In Trail::marks.
   std::vector<Value> results;  // no_value where one is not wanted.
   std::vector<Operand> sources;
   std::vector<Operand> arguments;  // They do not exist on an edge that no lane can reach.
@@ -145,10 +146,37 @@ struct Instruction {
   bool always_jumps() const { return is_jump() && op == isa::AluOp::NOP; }
   bool uses_alu() const { return op != isa::AluOp::NOP; }
   bool has_effect() const { return writes || is_control(); }
+  // It shows the debugger a variable's new value, and all other work stays on its side.
+  bool is_keep() const { return op == isa::AluOp::MOV && space == space::all && writes; }
   // Its results depend on its sources alone.
   bool is_pure() const { return space == space::none && !has_effect() && kind != Kind::input; }
   bool is_pure_alu() const { return kind == Kind::alu && is_pure(); }
   bool is_copy() const { return op == isa::AluOp::MOV && is_pure() && !clamp && omod == isa::OutputModifier::none; }
+};
+
+// What the passes note for the debugger (compiler/debug). It is empty unless some variable is named.
+struct Trail {
+  struct Assignment {
+    uint32_t line = 0, variable = 0;
+    Operand value;
+  };
+  struct Mark {
+    std::vector<Value> results;   // As they were before the back end.
+    std::vector<Value> carriers;  // Of a join: what holds those there.
+  };
+  struct Emitted {
+    uint32_t instructions = 0, bundles = 0;  // CF instructions so far, and the bundles of the last.
+  };
+  enum class Real : uint8_t { no, single, high_word };
+
+  std::vector<bool> named;             // Of each variable.
+  std::vector<uint32_t> source_lines;  // Of each line, if the code was generated.
+  std::vector<Assignment> assignments;
+  std::vector<Mark> marks;
+  std::vector<Real> reals;       // Of each value.
+  std::vector<Emitted> emitted;  // After each instruction.
+
+  bool follows(uint32_t variable) const { return variable < named.size() && named[variable]; }
 };
 
 struct Function {
@@ -159,6 +187,7 @@ struct Function {
   std::vector<uint8_t> hints;
   uint32_t variables = 0;
   isa::Metadata metadata;
+  Trail trail;
 
   size_t value_count() const { return hints.size(); }
   Value new_value(size_t hint) {

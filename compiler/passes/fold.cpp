@@ -211,6 +211,7 @@ void fold(Function& function, const isa::Target& target) {
   remove_trivial_joins(function, replacements);
   for (int round = 1;; ++round) {
     Folder(function, target, replacements).run();
+    replacements.apply(function.trail);
     if (round == max_rounds) return;
     const bool removed = remove_trivial_joins(function, replacements);
     if (!unwrap_single_trips(function) && !removed) return;

@@ -143,6 +143,7 @@ void share_subexpressions(Function& function) {
         replacements.set(instruction.results[r], value(kept));
     }
   }
+  replacements.apply(function.trail);
   erase_marked(code, redundant);
 }
 

@@ -25,6 +25,10 @@ class Replacements {
     for_each_operand(instruction, [this](ir::Operand& operand) { operand = resolve(operand); });
   }
 
+  void apply(ir::Trail& trail) const {
+    for (ir::Trail::Assignment& assignment : trail.assignments) assignment.value = resolve(assignment.value);
+  }
+
  private:
   std::vector<ir::Operand> by_value_;
 };

@@ -14,7 +14,8 @@ constexpr size_t max_arguments = 8'000'000;
 
 // Those that some block reads before it assigns them. No other needs a value at a join.
 std::vector<bool> crossing_variables(const Function& function) {
-  std::vector<bool> crosses(function.variables);
+  std::vector<bool> crosses = function.trail.named;  // The debugger may read these anywhere.
+  crosses.resize(function.variables);
   std::vector<uint32_t> assigned_in(function.variables);
   uint32_t block = 1;
   for (const Instruction& instruction : function.code) {
@@ -56,6 +57,7 @@ class Renamer {
       : function_(function), assigned_(assigned_variables(function)), current_(function.variables, literal(0)) {}
 
   void rename(Instruction& instruction) {
+    line_ = instruction.line;
     for (Operand& source : instruction.sources)
       if (source.kind == Operand::Kind::variable) source = current_[source.id].with_modifiers_of(source);
     switch (instruction.kind) {
@@ -86,7 +88,12 @@ class Renamer {
   };
 
   void assign(const Variables& variables, const std::vector<Operand>& operands) {
-    for (size_t i = 0; i < variables.size(); ++i) current_[variables[i]] = operands[i];
+    for (size_t i = 0; i < variables.size(); ++i) assign(variables[i], operands[i]);
+  }
+
+  void assign(uint32_t variable, Operand operand) {
+    current_[variable] = operand;
+    if (function_.trail.follows(variable)) function_.trail.assignments.push_back({line_, variable, operand});
   }
 
   std::vector<Operand> gather(const Variables& variables, const Instruction& at) {
@@ -103,7 +110,7 @@ class Renamer {
     instruction.arguments = gather(variables, instruction);
     for (const uint32_t variable : variables) {
       instruction.results.push_back(function_.new_value(variable));
-      current_[variable] = value(instruction.results.back());
+      assign(variable, value(instruction.results.back()));
     }
   }
 
@@ -113,6 +120,7 @@ class Renamer {
   std::vector<Open> open_;
   std::vector<const Variables*> loops_;
   size_t next_ = 0, arguments_ = 0;
+  uint32_t line_ = 0;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "compiler/ir/builder.hpp"
 #include "frontend_il/ast.hpp"
 #include "frontend_il/lower/unwritten.hpp"
+#include "frontend_il/symbols.hpp"
 
 namespace vliw5::il {
 
@@ -48,6 +49,7 @@ class Context {
   std::set<uint32_t> written_uavs;
   bool uses_global = false, uses_append_counters = false;
   void survey_array(const Operand& array);
+  const std::map<uint32_t, uint32_t>& scratch_bases() const { return scratch_bases_; }
 
   // `type` is a letter of the instruction's signature. `row` steps to a later register of a matrix.
   Vector read(const Operand& source, char type, uint32_t row = 0);
@@ -136,6 +138,9 @@ bool lower_double(Context& context, const Instruction& instruction, const Source
 bool lower_texture(Context& context, const Instruction& instruction, const Sources& sources);
 bool lower_buffer(Context& context, const Instruction& instruction, const Sources& sources);
 bool lower_data_share(Context& context, const Instruction& instruction, const Sources& sources);
+
+// Lists what a debugger can show, and marks those variables in the function.
+void name_variables(Context& context, Symbols& symbols);
 
 // The LDS that a group takes, whether or not the kernel uses it.
 uint32_t declared_lds_bytes(const Module& module, const isa::Target& target);

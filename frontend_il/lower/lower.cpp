@@ -46,12 +46,13 @@ class Lowering {
   Lowering(const Module& module, const isa::Target& target)
       : context_(module, target), module_(module), target_(target) {}
 
-  ir::Function run(Warnings& warnings) {
+  ir::Function run(Warnings& warnings, Symbols* symbols) {
     describe_launch();
     routine(module_.main);
     context_.export_outputs();
     build_.add({.kind = Kind::end});
     warn_of_unwritten(context_.function, context_.variable_names, warnings);
+    if (symbols) name_variables(context_, *symbols);
     return std::move(context_.function);
   }
 
@@ -311,8 +312,8 @@ class Lowering {
 
 }  // namespace
 
-ir::Function lower(const Module& module, const isa::Target& target, Warnings& warnings) {
-  return Lowering(module, target).run(warnings);
+ir::Function lower(const Module& module, const isa::Target& target, Warnings& warnings, Symbols* symbols) {
+  return Lowering(module, target).run(warnings, symbols);
 }
 
 }  // namespace vliw5::il

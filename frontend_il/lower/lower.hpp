@@ -8,8 +8,10 @@ namespace vliw5::il {
 
 namespace ir = compiler::ir;
 
+struct Symbols;
+
 // Inlines every function and macro, and turns each instruction into the chip's operations on single channels. IL's
-// registers become variables. Throws InputError for what the chip lacks.
-ir::Function lower(const Module& module, const isa::Target& target, Warnings& warnings);
+// registers become variables. Throws InputError for what the chip lacks. With `symbols`, it names the variables.
+ir::Function lower(const Module& module, const isa::Target& target, Warnings& warnings, Symbols* symbols = nullptr);
 
 }  // namespace vliw5::il

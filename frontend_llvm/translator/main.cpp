@@ -13,6 +13,7 @@
 
 #include "frontend_llvm/translator/emit/kernel.hpp"
 #include "frontend_llvm/translator/prepare/prepare.hpp"
+#include "frontend_llvm/translator/prepare/variables.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
 
 namespace vliw5::translator {
@@ -47,6 +48,7 @@ bool translate(llvm::Module& module, const std::string& libclc, const std::strin
   const auto is_other = [&](const Signature& kernel) { return kernel.metadata.name != only; };
   // Where the name is wrong, the caller lists the right ones.
   if (!std::ranges::all_of(kernels, is_other)) std::erase_if(kernels, is_other);
+  keep_variables(module);
   expand_printf(module);
   link_and_inline(module, kernels, libclc, chip);
   if (is_cuda) {

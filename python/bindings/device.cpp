@@ -46,7 +46,7 @@ void bind_kernels(py::module_& module) {
            [](const Kernel& kernel) {
              const Source& source = kernel.source();
              return py::make_tuple(py::bytes(source.bytes), py::bytes(source.name), source.language, source.kernel,
-                                   source.packing == il::Packing::none ? "none" : "full", source.build_options);
+                                   packing_name(source.packing), source.build_options);
            })
       .def("included_files",
            [](const Kernel& kernel) {

@@ -110,13 +110,20 @@ def debug(
     chip: Chip | None = None,
     *,
     set: Settings | None = None,
+    optimise: bool = True,
     **launch: Any,
 ) -> list[Answer]:
     """Runs as `run` does, under the debugger. Returns the first stop, and then the reply to each command.
 
     `script` is lines of commands, or a generator, which gets each reply as the value of its `yield`. The run quits
     where the script ends. If it reaches its own end first, the last reply has the result keys under "result".
+    Without `optimise`, each line is compiled apart, and every variable is kept.
     """
+    optimise = optimise and "-cl-opt-disable" not in str(launch.get("build_options"))
+    if not optimise and isinstance(target, Kernel):
+        target = Device(own_chip(target))._build(target._source()._replace(pack="unoptimised"))
+    elif not optimise:
+        launch["pack"] = "unoptimised"
     commands = iter(script.splitlines() if isinstance(script, str) else script)
     replies: list[Answer] = []
     started = False

@@ -47,6 +47,9 @@ const Wavefront* Inspection::find(int simd, uint64_t wanted) const {
 
 std::string Inspection::describe(const Wavefront& wavefront) const { return launch_->layout.describe(wavefront); }
 int Inspection::lanes() const { return launch_->config.simd.lanes; }
+Memory Inspection::constants(int buffer) const { return launch_->resources.constants(buffer); }
+const Image& Inspection::output(int number) const { return launch_->resources.output(number); }
+std::span<const Access> Inspection::accesses() const { return context_->outcome.accesses; }
 int Inspection::clause_temporaries() const { return launch_->config.isa.clause_temporaries; }
 
 uint32_t Inspection::pass_of(const Wavefront& wavefront, uint32_t bundle) const {

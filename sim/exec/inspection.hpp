@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,10 @@ class Inspection {
   std::string describe(const Wavefront& wavefront) const;
   int clause_temporaries() const;
   int lanes() const;
+  Memory constants(int buffer) const;
+  const Image& output(int number) const;  // Without bytes, if it is not bound.
+  // Of the step that ran last.
+  std::span<const Access> accesses() const;
 
   // The rest hold only during Options::before_bundle, for its wavefront and bundle.
   uint32_t pass_of(const Wavefront& wavefront, uint32_t bundle) const;  // From the start of the step.

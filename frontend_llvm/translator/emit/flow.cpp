@@ -94,7 +94,7 @@ class Flow {
     for (const llvm::Instruction& instruction : *block) {
       if (llvm::isa<llvm::PHINode>(instruction)) continue;
       if (const unsigned line = source_line(instruction)) out_.set_source_line(line);
-      if (!instruction.isTerminator()) emit_(instruction);
+      emit_(instruction);
     }
     here.waiting.merge(owned_[block]);
     branch(*block, here);

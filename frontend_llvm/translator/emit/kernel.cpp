@@ -7,6 +7,7 @@
 #include "frontend_llvm/translator/emit/flow.hpp"
 #include "frontend_llvm/translator/emit/memory.hpp"
 #include "frontend_llvm/translator/emit/resources.hpp"
+#include "frontend_llvm/translator/emit/variables.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 #include "isa/launch_constants.hpp"
 
@@ -59,15 +60,16 @@ std::string emit_kernel(Signature& kernel, const Chip& chip) {
                                                               {space::local, local_memory(context)},
                                                               {space::private_, private_memory(context)},
                                                               {space::arguments, argument_memory(context)}};
+  Variables variables(context);
   emit_flow(context, [&](const llvm::Instruction& instruction) {
-    if (llvm::isa<llvm::AllocaInst>(instruction)) return;
+    if (variables.note(instruction) || instruction.isTerminator() || llvm::isa<llvm::AllocaInst>(instruction)) return;
     const llvm::Value* pointer = accessed_pointer(instruction);
     if (!pointer) return context.define(instruction, emit_operation(context, instruction));
     const auto memory = spaces.find(pointer->getType()->getPointerAddressSpace());
     if (memory == spaces.end()) refuse_unhandled(instruction);
     context.define(instruction, emit_access(context, *memory->second, instruction));
   });
-  return context.out.program(chip.has("compute"), context.metadata);
+  return context.out.program(chip.has("compute"), context.metadata) + variables.comments();
 }
 
 }  // namespace vliw5::translator

@@ -11,6 +11,7 @@
 #include <llvm/IR/Module.h>
 
 #include "frontend_llvm/translator/prepare/prepare.hpp"
+#include "frontend_llvm/translator/prepare/variables.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 
@@ -43,6 +44,9 @@ std::string optimisation(const llvm::Function& function) {
       function.size() <= most_blocks ? "gvn<no-pre;no-load-pre>," : "",
       if_few_loops(function, "loop-unroll<O2;no-runtime;no-peeling>,"));
 }
+
+// Enough to put variables in registers, and to settle which of the library's branches a chip takes.
+constexpr const char* least_passes = "sroa,early-cse,sccp,combine,simplifycfg,adce,infer-alignment";
 
 bool has_a_loop_with_several_entries(llvm::Function& function) {
   llvm::ReversePostOrderTraversal<const llvm::Function*> order(&function);
@@ -122,9 +126,10 @@ void optimise(Signature& kernel, const Chip& chip) {
   copy_structures(kernel);
   describe_pointers(kernel);
   use_required_group(kernel);
-  run_passes(function, simplification(function));
+  const bool unoptimised = is_unoptimised(*function.getParent());
+  run_passes(function, unoptimised ? least_passes : simplification(function));
   expand_block_copies(function);
-  run_passes(function, optimisation(function));
+  run_passes(function, unoptimised ? least_passes : optimisation(function));
   check_calls(function, chip);
   expand_block_copies(function);
   expand_operations(function);

@@ -94,6 +94,7 @@ Outcome try_program(Rig& rig, const std::string& text, uint64_t seed) {
   const Outputs expected = rig.expect(module, setup);
   std::vector<Variant> variants{{il::Packing::full, seed % 2 == 0}};
   if (seed % 5 == 0) variants.insert(variants.begin(), {il::Packing::none, seed % 2 != 0});
+  if (seed % 5 == 1) variants.push_back({il::Packing::unoptimised, seed % 2 != 0});
   Outcome outcome;
   for (const Variant variant : variants) {
     outcome.verdict = rig.compare(text, setup, expected, variant);
