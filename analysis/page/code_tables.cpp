@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <optional>
 #include <set>
 
 #include "analysis/code/listing.hpp"
 #include "analysis/code/packing.hpp"
 #include "assembler/assembler.hpp"
+#include "assembler/operands.hpp"
 #include "isa/operands.hpp"
 #include "isa/slots.hpp"
 
@@ -35,6 +39,32 @@ Shown busiest_addresses(const std::list<KernelProfile>& kernels) {
     shown.insert(address);
   }
   return shown;
+}
+
+std::optional<uint32_t> constant_word(const isa::Bundle& bundle, const isa::Source& source) {
+  const auto high_word = [](double number) { return static_cast<uint32_t>(std::bit_cast<uint64_t>(number) >> 32); };
+  if (source.sel == isa::sel::literal) return bundle.literals[source.chan];
+  if (source.sel == isa::sel::one_double_low || source.sel == isa::sel::half_double_low) return 0;
+  if (source.sel == isa::sel::one_double_high) return high_word(1);
+  if (source.sel == isa::sel::half_double_high) return high_word(0.5);
+  for (const assembler::InlineConstant& constant : assembler::inline_constants)
+    if (constant.select == source.sel) return constant.bits;
+  return std::nullopt;
+}
+
+// For each source, its value if it is a constant double, or else nothing. The first slot reads the high word.
+std::vector<std::string> double_constants(const isa::Bundle& bundle, isa::SlotRun run) {
+  const isa::AluInstruction &first = *bundle.slots[run.first], &last = *bundle.slots[run.end() - 1];
+  std::vector<std::string> texts(info(first.op).sources);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    const std::optional<uint32_t> high = constant_word(bundle, first.src[i]), low = constant_word(bundle, last.src[i]);
+    if (info(first.op).source_types[i] != isa::ValueType::f64 || !high || !low) continue;
+    const auto stored = std::bit_cast<double>(uint64_t{*high} << 32 | *low);
+    const double magnitude = first.src[i].abs ? std::abs(stored) : stored;
+    texts[i] = fmt::format("{}", first.src[i].neg ? -magnitude : magnitude);
+    if (texts[i].find_first_not_of("-0123456789") == std::string::npos) texts[i] += ".0";
+  }
+  return texts;
 }
 
 class KernelTables {
@@ -104,6 +134,7 @@ class KernelTables {
       for (int part = slot; part < run.end(); ++part)
         texts.push_back(assembler::format_alu(bundle, part, target_.generation));
       row.add(letter + ".slots", std::move(texts));
+      if (op.kind == isa::OpKind::fp64) row.add(letter + ".doubles", double_constants(bundle, run));
       row.add(letter + ".kind", static_cast<int64_t>(op.kind));
       row.add(letter + ".line", note_line(bundle.slots[slot]->line));
       if (packing.critical >> slot & 1) row.add(letter + ".critical", true);

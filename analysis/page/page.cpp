@@ -7,6 +7,7 @@
 #include "analysis/page/code_tables.hpp"
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
+#include "sim/report/chip_label.hpp"
 #include "sim/report/keys.hpp"
 #include "support/embedded.hpp"
 #include "support/json.hpp"
@@ -76,7 +77,9 @@ PageTables run_tables(const Profile& profile, const Table& gains) {
 }
 
 PageTables chip_tables(const config::Config& chip) {
-  return {{"settings", settings(chip)}, {"keys", report::key_table()}};
+  return {{"settings", settings(chip)},
+          {"keys", report::key_table()},
+          {"chip", Table{Record{{"label", report::chip_label(chip)}}}}};
 }
 
 void write_page(OutputFile& file, std::span<const PageData> parts) {

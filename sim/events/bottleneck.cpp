@@ -40,11 +40,12 @@ std::vector<Load> loads(const Counters& counters, const config::Config& config) 
                ? 0
                : std::min(1.0, static_cast<double>(busy) / static_cast<double>(counters.cycles) / units);
   };
-  // The address, filter and data stages work on one fetch at a time, so the stage that limits most gets all the time.
+  // The address, filter and data stages work on one fetch at a time, so the unit is busy whichever limits it.
+  // Where that is mostly L1's data rate, L1 counts as busy for as long.
   const Counters::Texture& texture = counters.texture;
   const uint64_t sampling = texture.address_cycles + texture.filter_cycles;
   const bool data_bound = texture.data_cycles > sampling;
-  const Load sampler{"texture", share(data_bound ? sampling : sampling + texture.data_cycles, config.texture_units()),
+  const Load sampler{"texture", share(sampling + texture.data_cycles, config.texture_units()),
                      texture.filter_cycles > texture.address_cycles ? "texture.filter_bytes_per_cycle"
                                                                     : "texture.addresses_per_cycle"};
   std::vector<Load> result = {
@@ -68,7 +69,10 @@ std::vector<Load> loads(const Counters& counters, const config::Config& config) 
 
 Load bottleneck(const Counters& counters, const config::Config& config) {
   Load busiest;
-  for (const Load& load : loads(counters, config)) busiest = busier(busiest, load);
+  for (const Load& load : loads(counters, config)) {
+    const bool holds_texture_up = load.resource == "l1" && busiest.resource == "texture";
+    busiest = holds_texture_up ? busier(load, busiest) : busier(busiest, load);
+  }
   if (busiest.share >= saturated) return busiest;
   if ((busiest.resource == "alu" || busiest.parameter == "lds.banks") && pipe_share(counters, config) >= saturated)
     return busiest;

@@ -7,6 +7,7 @@
 #include "sim/config/chips.hpp"
 #include "sim/events/bottleneck.hpp"
 #include "sim/issue/machine.hpp"
+#include "sim/report/chip_label.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/keys.hpp"
 #include "sim/report/measurement.hpp"
@@ -45,7 +46,7 @@ std::string breakdown(const Record& parts, double whole) {
 std::string title(const Measurement& run) {
   std::string text =
       run.workload ? fmt::format("{}, size {},", run.workload->name, run.workload->size) : run.main.kernel;
-  text += fmt::format(" on {}{}", run.config.name, run.counters ? "" : ", without timing");
+  text += fmt::format(" on {}{}", chip_label(run.config), run.counters ? "" : ", without timing");
   if (!run.fault.empty())
     text += ": stopped early";
   else if (run.workload)

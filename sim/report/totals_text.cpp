@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "sim/report/chip_label.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/report/totals.hpp"
 #include "support/arithmetic.hpp"
@@ -88,7 +89,7 @@ std::string totals_text(const Totals& totals, const Record& keys) {
   const std::string title =
       fmt::format("{}{} {} of {} on {}{}\n", subject, fmt::group_digits(whole.launches),
                   whole.launches == 1 ? "launch" : "launches", counted(totals.kernels().size(), "kernel"),
-                  whole.config.name, whole.counters ? "" : ", without timing");
+                  chip_label(whole.config), whole.counters ? "" : ", without timing");
   std::vector<Cells> rows = {whole.counters
                                  ? Cells{"Kernel", "Launches", "Time", "Share", "GFLOPS", "Utilisation", "Bottleneck"}
                                  : Cells{"Kernel", "Launches", "Bundles", "Share", "Packing", ""}};

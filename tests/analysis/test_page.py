@@ -80,6 +80,27 @@ def check_tables(data, stats):
     assert total("activity", "l1_misses", "cycles") == pytest.approx(stats["l1"]["misses"] + stats["l1"]["uncached"])
 
 
+def test_double_constants_show_as_doubles(cli):
+    lines = [
+        "il_ps_2_0",
+        "dcl_output_generic o0",
+        "dcl_cb cb0[1]",
+        "dcl_literal l0, 0, 0x3fe00000, 0x9999999a, 0x3fb99999",
+    ]
+    lines += ["dmad r0.xy, cb0[0].xy, cb0[0].zw, l0.xy", "dmul r0.zw, r0.xy, l0.zw", "mov o0, r0", "end"]
+    Path("k.il").write_text("\n".join(lines))
+    cli("run k.il --domain 8x8 --in cb0=1,2:float64 --report r.html")
+    shown = ["".join(text) for _, _, text in Page("r.html").elements]
+    assert any(text.endswith(", 0.5") for text in shown)
+    assert any(text.endswith(", 0.1") for text in shown)
+
+
+def test_a_texture_unit_that_waits_for_l1_is_busy(cli):
+    stats = cli.json("run dgemm --size 128")
+    assert stats["load"]["texture"] >= stats["load"]["l1"] > 0.5
+    assert stats["bottleneck"] == "l1"
+
+
 def test_names_and_comments_stay_text_and_a_fault_is_shown(cli):
     markup = "</script><!--<script><img src=x onerror=console.log(1)>"
     listing = f"vliw5:Name = {markup}\nLOOP_DX10 i0\nALU:\n x: MOV R0.x, R0.y ; {markup} \xff\n"
@@ -109,8 +130,6 @@ def test_a_large_kernel_keeps_its_busiest_clauses(cli):
 def program(cli):
     """Runs steps of the tests' OpenCL program with a report, and gives its totals."""
     host = cli.path.parent / "tests/scripted_host"
-    if not host.exists():
-        pytest.skip("the OpenCL driver was not built")
 
     def run(steps):
         cli(f"exec --devices 2 --save r.json --report r.html -- {host} {steps}")

@@ -28,14 +28,14 @@ function mergedOperand(words) {
 }
 
 // A group as one operation. Of a 64-bit one, slot x reads the high words and the last slot the low words. Results that
-// are not wanted are masked or, where the encoding has no mask, sent to R123.
-function fusedText(texts) {
+// are not wanted are masked or, where the encoding has no mask, sent to R123. `doubles` has the sources that are constants.
+function fusedText(texts, doubles = []) {
   const name = texts[0].split(" ")[0];
-  const slots = texts.map((text) => text.slice(name.length + 1).replace(/ [A-Z][A-Z_]{4,}.*$/, "").split(/, (?![^(]*\))/));
+  const slots = texts.map((text) => text.slice(name.length + 1).replace(/(?<!,) [A-Z][A-Z_]{4,}.*$/, "").split(/, (?![^(]*\))/));
   const column = (i) => slots.map((operands) => operands[i] ?? "");
   const kept = column(0).filter((word) => word !== "____" && !word.startsWith("R123."));
   const sources = slots[0].slice(1).map((_, i) => column(i + 1))
-    .map((words) => mergedOperand(name.includes("64") ? [words.at(-1), words[0]] : words));
+    .map((words, i) => doubles[i] || mergedOperand(name.includes("64") ? [words.at(-1), words[0]] : words));
   return `${name} ${[mergedOperand(kept) || "____", ...sources].join(", ")}`;
 }
 
@@ -43,7 +43,7 @@ function slotCell(cell) {
   if (!cell) return null;
   if (typeof cell === "string") return html("div", { class: "empty", title: emptyReasons[cell][1] }, emptyReasons[cell][0]);
   const fused = cell.slots.length > 1;
-  const [name, ...operands] = (fused ? fusedText(cell.slots.map(brief)) : brief(cell.slots[0])).split(" ");
+  const [name, ...operands] = (fused ? fusedText(cell.slots.map(brief), cell.doubles) : brief(cell.slots[0])).split(" ");
   return html("div", {
     class: `op${fused ? " fused" : ""}${cell.critical ? " critical" : ""}`,
     style: `--kind:${kindColours[cell.kind]};grid-column:span ${cell.slots.length}`,

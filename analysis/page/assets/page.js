@@ -11,7 +11,7 @@ const resources = {
   export: ["Export", "exports and memory writes"],
   host_link: ["Host link", "the host link"],
 };
-const subject = `${stats.provenance.workload ?? stats.kernel.name} on ${stats.config.name}`;
+const subject = `${stats.provenance.workload ?? stats.kernel.name} on ${data.chip[0].label}`;
 
 function throughputPhrase() {
   const share = (key) => ratio(stats.gflops[key], stats.peak_gflops[key]);

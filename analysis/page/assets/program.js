@@ -14,7 +14,7 @@ function programHeader() {
   const lead = !longest ? "launched no kernel."
     : `spends ${percent(ratio(longest.seconds, stats.seconds))} of its kernels' time in ${longest.label}.`;
   return html("header", {},
-    html("h1", {}, `${stats.program.command[0]} on ${stats.config.name} ${lead}`),
+    html("h1", {}, `${stats.program.command[0]} on ${data.chip[0].label} ${lead}`),
     html("p", {}, html("code", {}, stats.program.command.join(" ")), ` ended with status ${stats.program.status}.`),
     stats.fault && html("pre", {}, stats.fault.slice(0, 20000)),
     html("div", { class: "facts" },
