@@ -31,11 +31,19 @@ bool takes_spare_operands(AluOp op) {
          op == AluOp::MAX4 || op == AluOp::NOT_INT || op == AluOp::MOVA_GPR_INT || op == AluOp::FLT_TO_UINT4;
 }
 
+// Never a float operation for one on doubles.
+std::string opcode_hint(std::string_view name) {
+  const auto is_double = [](std::string_view word) { return word.find("64") != word.npos; };
+  std::vector<std::string> known = spellings_of<AluOp>();
+  if (is_double(name)) std::erase_if(known, [&](const std::string& word) { return !is_double(word); });
+  return suggestion(name, known);
+}
+
 AluOp read_opcode(Scanner& scanner) {
   const std::string_view name = scanner.peek_word();
   if (name.empty()) scanner.expected("an ALU opcode");
   const auto op = find_op<AluOp>(name);
-  if (!op) scanner.fail(fmt::format("unknown ALU opcode {}{}", quoted(name), suggestion(name, spellings_of<AluOp>())));
+  if (!op) scanner.fail(fmt::format("unknown ALU opcode {}{}", quoted(name), opcode_hint(name)));
   scanner.word();
   return *op;
 }

@@ -57,11 +57,26 @@ std::string help(const Command& command) {
   return text.str();
 }
 
+// Boost refuses "--name=", which is what a script makes of an empty variable.
+std::vector<po::option> take_empty_value(std::vector<std::string>& words) {
+  const std::string word = words.front();
+  if (!word.starts_with("--") || word.find('=') != word.size() - 1) return {};
+  words.erase(words.begin());
+  po::option option(word.substr(2, word.size() - 3), {""});
+  option.original_tokens = {word};
+  return {option};
+}
+
 std::vector<po::option> tokenise(const Command& command, const std::vector<std::string>& words) {
   const po::options_description description = describe(command);
   const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   try {
-    return po::command_line_parser(words).options(description).style(style).run().options;
+    return po::command_line_parser(words)
+        .options(description)
+        .style(style)
+        .extra_style_parser(take_empty_value)
+        .run()
+        .options;
   } catch (const po::unknown_option& error) {
     std::vector<std::string> known;
     for (const Option& option : command.options) known.push_back("--" + long_name(option));

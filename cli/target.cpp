@@ -66,6 +66,13 @@ Launch chosen_launch(const Arguments& arguments, const Kernel& kernel) {
   return launch;
 }
 
+Array& array_named(Result& result, const std::string& name, std::string_view workload) {
+  if (const auto found = result.outputs.find(name); found != result.outputs.end()) return found->second;
+  std::vector<std::string> known;
+  for (const auto& output : result.outputs) known.push_back(output.first);
+  throw InputError(fmt::format("--out {}: the arrays of {} are [{}]", name, workload, fmt::join(known, ", ")));
+}
+
 }  // namespace
 
 Options target_options() {
@@ -115,15 +122,15 @@ Result Target::run_workload(Device& device, RunOptions options) const {
                             .packing = chosen_packing(arguments_),
                             .run = std::move(options)};
   chosen.seed = arguments_.parsed("seed", count_from(0)).value_or(chosen.seed);
+  if (!outputs_.empty()) {  // A workload names its arrays as it runs, so the smallest run comes first.
+    Device spare(device.config());
+    Result trial = workloads::run(workload, spare, {.size = 1, .run = {.functional = true}});
+    for (const auto& [name, request] : outputs_) array_named(trial, name, workload.name);
+  }
   Result result = workloads::run(workload, device, chosen);
   for (const auto& [name, request] : outputs_) {
-    const auto found = result.outputs.find(name);
-    if (found == result.outputs.end()) {
-      std::vector<std::string> known;
-      for (const auto& output : result.outputs) known.push_back(output.first);
-      throw InputError(fmt::format("--out {}: the arrays of {} are [{}]", name, workload.name, fmt::join(known, ", ")));
-    }
-    if (request.dtype) found->second = found->second.viewed_as(*request.dtype);
+    Array& array = array_named(result, name, workload.name);
+    if (request.dtype) array = array.viewed_as(*request.dtype);
   }
   return result;
 }

@@ -232,6 +232,16 @@ class Parser {
   bool ended_ = false;
 };
 
+// Of the header, where a C program has it in a string; or npos.
+size_t quoted_header(std::string_view code) { return std::min(code.find("\"il_ps_"), code.find("\"il_cs_")); }
+
+void refuse_c_strings(const Module& module, const std::vector<std::string>& code) {
+  for (size_t i = 0; i < code.size() && !trim(code[i]).starts_with("il_"); ++i)
+    if (const size_t column = quoted_header(code[i]); column != std::string::npos)
+      module.fail({static_cast<int>(i + 1), static_cast<int>(column + 1)},
+                  "this is IL inside a C string; remove the quotes, and put a line break for each \\n");
+}
+
 // What a launch must know and IL cannot declare, such as a kernel's arguments, has the keys of a listing's footer.
 void read_metadata(Module& module) {
   constexpr std::string_view mark = ";vliw5:";
@@ -262,7 +272,9 @@ Module parse(std::string_view text, const std::string& source_name, const Origin
   module.lines = source_lines(text, source_name);
   Parser parser(module);
   int line = 0;
-  for (const std::string& code : code_lines(module.lines)) parser.parse_line(Scanner(module, code, ++line));
+  const std::vector<std::string> all_code = code_lines(module.lines);
+  refuse_c_strings(module, all_code);
+  for (const std::string& code : all_code) parser.parse_line(Scanner(module, code, ++line));
   parser.finish();
   read_metadata(module);
   return module;
@@ -273,6 +285,7 @@ bool is_il(std::string_view text) {
   for (const std::string& line : code_lines(source_lines(text.substr(0, max_line_bytes)))) {
     const std::string_view code = std::string_view(line).substr(std::min(line.find_first_not_of(' '), line.size()));
     if (code.starts_with("il_") || code.starts_with("dcl_") || code.starts_with("mdef(")) return true;
+    if (quoted_header(code) != code.npos) return true;
   }
   return false;
 }

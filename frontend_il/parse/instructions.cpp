@@ -170,13 +170,23 @@ bool parse_result_modifier(Scanner& in, Instruction& instruction) {
   return false;
 }
 
+// A name that starts with d is most likely meant for doubles, which a float instruction would silently misread.
+bool may_be_meant(const Spelling& spelling, std::string_view word) {
+  if (!word.starts_with('d') || spelling.needs == Needs::doubles) return true;
+  return spelling.name.starts_with('d') && word.substr(0, word.find('_')).size() <= spelling.name.size();
+}
+
 [[noreturn]] void fail_unknown_name(Scanner& in, Place place, std::string_view word) {
   word = word.substr(0, 64);
   for (const std::string_view prefix : graphics_only)
     if (word.starts_with(prefix))
       in.fail(place, fmt::format("'{}' is not supported in a pixel or compute kernel", word));
+  const Spelling* single = word.starts_with('d') ? find_spelling(word.substr(1)) : nullptr;
+  if (single && single->result_type() == 'f')
+    in.fail(place, fmt::format("unknown instruction '{}': IL has '{}' only for floats", word, single->name));
   std::vector<std::string> names;
   for (const Spelling& spelling : spellings()) {
+    if (!may_be_meant(spelling, word)) continue;
     names.push_back(spelling.name);
     if (word.find('_') == std::string_view::npos) continue;
     for (const OptionName& known : option_names)

@@ -119,6 +119,14 @@ def test_assembling_and_disassembling(cli):
     assert "cut.bin" in cli.error("run cut.bin --domain 1x1")
 
 
+def test_empty_build_options_are_fine(cli):
+    Path("k.cl").write_text("kernel void k(global int* a) { *a = 1; }")
+    plain = cli("compile k.cl").stdout
+    assert cli("compile k.cl --build-options=").stdout == plain
+    apart = subprocess.run([cli.path, "compile", "--build-options", "", "k.cl"], capture_output=True, text=True)
+    assert apart.stdout == plain
+
+
 def test_compiling(cli):
     Path("k.isa").write_text(cli("compile scale.il").stdout)
     assert cli("compile scale.il -o k.bin").stdout == ""
@@ -190,6 +198,8 @@ COPY = "run copy.isa --domain 2x2 --in i0=1"
         (f"run arguments.isa {ARGUMENTS} --arg 3 --arg 4 --arg local:4", "as local:BYTES"),
         (f"run arguments.isa {ARGUMENTS} --arg 3 --arg local:4 --arg local:32768", "has 32 KiB"),
         ("run arguments.isa --chip hd5870 --kernel apxy", "no kernel named 'apxy'"),
+        ("run dgemm --max-cycles 10 --out d=o.npy", "the arrays of dgemm are"),
+        ("run endless.isa --domain 8x8 --out o1=o.npy", "the kernel writes only o0"),
         ("asm add.isa", "-o OUT"),
         ("asm scale.il -o o.npy", "scale.il:"),
         ("compile add.isa", "add.isa:1"),

@@ -77,6 +77,19 @@ TEST(IlSyntax, Direct3D9sFormsMeanWhatTheLaterOnesDo) {
                        "r0, r1\nmul o0.xy, r0, l1")));
 }
 
+TEST(IlErrors, NeverHintAtAFloatInstructionForDoubles) {
+  EXPECT_THAT(refusal(pixel("dexp r0.xy, r1")), HasSubstr("IL has 'exp' only for floats"));
+  for (const char* name : {"dlog", "dsin", "dcos", "dpow", "dabs", "dflr", "dexpp", "dlogg", "dsine"})
+    EXPECT_THAT(refusal(pixel(std::string(name) + " r0.xy, r1")),
+                testing::Not(testing::ContainsRegex("did you mean '[^d]")))
+        << name;
+}
+
+TEST(IlErrors, NameTheQuotesOfACString) {
+  for (const char* text : {R"("il_ps_2_0\n" "end\n")", "const char* kernel =\n  \"il_cs_2_0\\n\"\n  \"end\\n\";"})
+    EXPECT_THAT(refusal(text), HasSubstr("remove the quotes")) << text;
+}
+
 TEST(IlErrors, GiveThePlaceTheLineAndTheCause) {
   EXPECT_EQ(refusal(pixel("  dmda r0.xy, r1, r2, r3")),
             "k.il:8:3: unknown instruction 'dmda'; did you mean 'dmad'?\n    dmda r0.xy, r1, r2, r3\n    ^");
