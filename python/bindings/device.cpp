@@ -5,6 +5,7 @@
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
 #include "sim/report/catalogue.hpp"
+#include "sim/report/chip_label.hpp"
 #include "sim/report/cost.hpp"
 #include "sim/report/keys.hpp"
 #include "sim/report/version.hpp"
@@ -113,6 +114,8 @@ void bind_device(py::module_& module) {
         return Device(config::with_settings(base.config(), settings));
       }))
       .def("config", [](const Device& device) { return to_dict(config::to_record(device.config())); })
+      .def("have_effect", [](const Device& device,
+                             const Settings& settings) { return config::have_effect(device.config(), settings); })
       .def("toml", [](const Device& device) { return text(config::to_toml(device.config())); })
       .def("parameters", [](const Device& device) { return to_list(report::parameter_table(device.config())); })
       .def(
@@ -146,6 +149,8 @@ void bind_simulator(py::module_& module) {
   module.attr("default_chip") = config::default_chip;
   module.def("chips", [] { return to_list(report::chip_table()); });
   module.def("area", [](const Device& device) { return to_dict(report::area_record(device.config())); });
+  module.def("chip_label",
+             py::overload_cast<const std::string&, const std::string&, const Settings&>(report::chip_label));
   module.def("counters", [] { return to_list(report::key_table()); });
   module.def("workloads", [] { return to_list(workloads::table()); });
   module.def("workload_name", [](const std::string& target) {

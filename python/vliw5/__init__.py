@@ -18,6 +18,7 @@ from ._plugins import load_plugin, prefetcher, replacement, scheduler
 from ._programs import Command, ProgramResult, totals
 from ._result import ProgramFault, Result
 from ._sensitivity import Sensitivity, ranking, sensitivity
+from ._speedups import speedups
 from ._sweep import sweep
 from ._validation import Validation, validate
 
@@ -56,6 +57,7 @@ __all__ = [
     "run",
     "scheduler",
     "sensitivity",
+    "speedups",
     "sweep",
     "totals",
     "validate",

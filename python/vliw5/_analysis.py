@@ -13,7 +13,7 @@ from ._device import Chip, Device, Settings, own_chip, run
 from ._errors import InputError
 from ._files import Path, reading
 from ._kernel import Kernel, Source
-from ._keys import flatten
+from ._keys import Nested, flatten, read_json
 from ._launch import count
 from ._rerun import rerun
 from ._result import Result
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Answer(dict[str, Any]):
+class Answer(Nested):
     """The object that a command prints with `--json`. It shows as the text that the command prints without."""
 
     text: str
 
     @staticmethod
     def of(forms: tuple[str, str]) -> Answer:
-        answer = Answer(json.loads(forms[0]))
+        answer = Answer(read_json(forms[0]))
         answer.text = forms[1]
         return answer
 
@@ -41,6 +41,10 @@ class Answer(dict[str, Any]):
 
     def __repr__(self) -> str:
         return self.text.rstrip()
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        """Or a notebook would show the dictionary."""
+        printer.text(repr(self))
 
 
 def analyze(

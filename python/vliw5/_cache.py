@@ -28,9 +28,7 @@ def read_entry(path: Path) -> Outcome | None:
 
 
 class Cache:
-    """`identity` is the fingerprint of the job's work."""
-
-    def __init__(self, folder: Path, job: Job, identity: str) -> None:
+    def __init__(self, folder: Path, job: Job) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -39,11 +37,11 @@ class Cache:
             raise InputError(f"cannot use '{folder}' as a cache: it cannot be written")
         self._folder = folder
         self._job = job
-        self._identity = identity
 
-    def path(self, point: Point, parcel_identity: str | None) -> Path:
+    def path(self, point: Point, identity: str) -> Path:
+        """`identity` has the fingerprints of the point's work, plug-ins and parcel."""
         config = self._job.device(point).config
-        key = repr((model_build(), self._identity, config, sorted(point.keywords.items()), parcel_identity))
+        key = repr((model_build(), identity, config, sorted(point.keywords.items())))
         return self._folder / f"{_core.content_hash(key.encode())}.json"
 
     def put(self, path: Path, outcome: Outcome) -> None:

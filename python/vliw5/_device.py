@@ -13,7 +13,9 @@ from ._errors import InputError, KernelWarning
 from ._files import Path, reading
 from ._kernel import Kernel, Source, build
 from ._keys import flatten
+from ._labels import changed_settings, setting_text
 from ._launch import Extents, Launch, Outputs, count
+from ._notebook import Listing
 from ._result import Result
 from ._views import Cycles, Simds, Watchers
 
@@ -26,15 +28,11 @@ Chip = Union[Path, Mapping[str, Any], Result, "Device"]
 Settings = Mapping[str, Any]
 
 
-def _setting(key: str, value: Any) -> str:
-    return f"{key}={int(value) if isinstance(value, float) and value.is_integer() else value}"
-
-
 def setting_texts(set: Settings | None) -> list[str]:
     """As `--set` takes them."""
     if not isinstance(set or {}, Mapping):
         raise InputError(f'set is a dictionary such as {{"simd.count": 8}}, not {set!r}')
-    return [_setting(key, value) for key, value in flatten(set or {}).items()]
+    return [f"{key}={setting_text(value)}" for key, value in flatten(set or {}).items()]
 
 
 def _refuse_any(reason: str, **keywords: Any) -> None:
@@ -130,13 +128,14 @@ class Device:
         kernel: str | None = None,
         args: Sequence[Any] | None = None,
         pack: str | None = None,
+        build_options: str | None = None,
         functional: bool = False,
         sample: bool = False,
         threads: int | None = None,
         check: bool = False,
         max_cycles: int | None = None,
         progress: Callable[[float], object] | None = None,
-        report: Path | None = None,
+        report: Path | bool | None = None,
         trace: Path | None = None,
         vcd: Path | None = None,
         mem_trace: Path | None = None,
@@ -154,7 +153,7 @@ class Device:
                 as `--in` takes it. An array is never changed.
             outputs: Names, or by name a type, None for the kernel's type, or an array or `Buffer` to fill.
             samplers: Such as {"s0": "linear,wrap"}.
-            kernel, pack: As for `load`.
+            kernel, pack, build_options: As for `load`.
             args: The kernel's arguments in order: as inputs, or "local:4096". They are saved as "arg0" and so on.
             functional: Results without timing.
             sample: Estimates the timing from a part of the work; `stats["sampling"]` has the share and the error.
@@ -163,12 +162,13 @@ class Device:
             max_cycles: Raises `ProgramFault` there.
             progress: Called now and then with the share of a launch that is done.
             report, trace, vcd, mem_trace: Files for the HTML page, the Perfetto timeline, waveforms and cache requests.
+                The result keeps the page as `page`; with `report=True` there is no file.
             trace_cycles, trace_simds: What the last three keep, such as (1000, 2000) and [0, 1].
             debugger: `vliw5.debug` sets it.
         """
         max_cycles, threads = count("max_cycles", max_cycles, 1), count("threads", threads, 0, _core.most_threads)
         options = _core.RunOptions(bool(functional), bool(check), max_cycles, progress, threads, bool(sample))
-        watchers = Watchers(self._core, (report, trace, vcd, mem_trace), trace_cycles, trace_simds, debugger)
+        watchers = Watchers(self._core, report, (trace, vcd, mem_trace), trace_cycles, trace_simds, debugger)
         workload = _core.workload_name(os.fsencode(target)) if isinstance(target, str) else None
         if workload:
             shape = {"domain": domain, "grid": grid, "group": group}
@@ -180,25 +180,28 @@ class Device:
                 samplers=samplers,
                 kernel=kernel,
                 args=args,
+                build_options=build_options or None,
             )
             job = (workload, count("size", size, 1), count("seed", seed, 0), pack or "full")
-            core = watchers.watch(options, partial(self._core.run_workload, *job, options))
-            if core.mismatch():
-                warnings.warn(f"{workload} gave a wrong result: {core.mismatch()}", RuntimeWarning, stacklevel=2)
-            return Result(core)
+            result = watchers.watch(options, partial(self._core.run_workload, *job, options))
+            if mismatch := result._core.mismatch():
+                warnings.warn(f"{workload} gave a wrong result: {mismatch}", RuntimeWarning, stacklevel=2)
+            return result
 
         _refuse_any("a kernel of your own", size=size, seed=seed)
         if isinstance(target, Kernel):
-            _refuse_any("a kernel that is already loaded", kernel=kernel, pack=pack)
+            _refuse_any(
+                "a kernel that is already loaded", kernel=kernel, pack=pack, build_options=build_options or None
+            )
         else:
-            target = self.load(target, kernel, pack or "full")
+            target = self.load(target, kernel, pack or "full", build_options or "")
         launch = Launch(domain, grid, group)
         launch.add_inputs(target._core, inputs or {})
         launch.add_arguments(target._core, args or ())
         launch.add_outputs(outputs or ())
         for name, mode in (samplers or {}).items():
             launch.core.add_sampler(target._core, name, mode)
-        result = Result(watchers.watch(options, partial(self._core.run, target._core, launch.core, options)))
+        result = watchers.watch(options, partial(self._core.run, target._core, launch.core, options))
         result.outputs.update(launch.deliver())
         return result
 
@@ -207,9 +210,7 @@ class Device:
 
     def __repr__(self) -> str:
         config = self.config
-        base = Device(config["base"]).config
-        changed = {key: value for key, value in config.items() if value != base.get(key)}
-        changed = {key: value for key, value in changed.items() if key != "name" and not key.startswith("plugins.")}
+        changed = changed_settings(config)
         return f"vliw5.Device({config['base']!r}{f', set={changed}' if changed else ''})"
 
 
@@ -224,4 +225,4 @@ def own_chip(target: object) -> Chip:
 
 def disassemble(file: Path | bytes, kernel: str | None = None, raw_for: Device | None = None) -> str:
     """The listing of each kernel in a binary, for any chip. With `raw_for`, it is that chip's machine code alone."""
-    return _core.disassemble(_core.Source(*Source.read(file, kernel)), raw_for._core if raw_for else None)
+    return Listing(_core.disassemble(_core.Source(*Source.read(file, kernel)), raw_for._core if raw_for else None))

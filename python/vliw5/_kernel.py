@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._files import Path, reading, reading_all, writing
+from ._notebook import Listing
 
 
 class Source(NamedTuple):
@@ -50,7 +51,7 @@ class Kernel:
     @property
     def listing(self) -> str:
         """The machine code, in AMD's syntax."""
-        return self._core.listing()
+        return Listing(self._core.listing())
 
     @property
     def figures(self) -> dict[str, Any]:
@@ -64,7 +65,7 @@ class Kernel:
 
     def dump(self, after: str) -> str:
         """For IL: the program as it stands after a compiler pass."""
-        return self._core.compile(after)[1]
+        return Listing(self._core.compile(after)[1])
 
     def binary(self, raw: bool = False) -> bytes:
         """The bytes of a vliw5 binary or, with `raw`, of the machine code alone."""
@@ -86,4 +87,5 @@ class Kernel:
         )
 
     def _repr_html_(self) -> str:
-        return f"<details><summary>{html.escape(repr(self))}</summary><pre>{html.escape(self.listing)}</pre></details>"
+        listing = Listing(self.listing)._repr_html_()
+        return f"<details open><summary>{html.escape(repr(self))}</summary>{listing}</details>"

@@ -20,6 +20,7 @@ from ._unpack import own_imports, unpack
 
 
 class Point(NamedTuple):
+    target: str
     chip: int  # Among the job's.
     settings: list[str]
     keywords: dict[str, Any]  # Of Device.run, or of the user's function: the numbers and names.
@@ -63,7 +64,7 @@ def _own_columns(returned: Any, device: Device) -> dict[str, Any]:
 class Job(NamedTuple):
     """What all the points share."""
 
-    work: bytes  # The target and its keywords, in a parcel.
+    works: dict[str, bytes]  # Each target and its keywords, in a parcel.
     plugins: Shipment  # Before the chips, which may need them.
     chips: list[Device]
     notes_files: bool
@@ -85,7 +86,7 @@ class Job(NamedTuple):
 
     def _columns(self, point: Point) -> dict[str, Any]:
         # Unpacked afresh, so that no point sees what another did to a buffer or a variable.
-        (target, keywords), modules = unpack(self.work)
+        (target, keywords), modules = unpack(self.works[point.target])
         own, own_modules = unpack(point.parcel) if point.parcel else ({}, {})
         keywords |= point.keywords | own
         device = self.device(point)
@@ -93,6 +94,7 @@ class Job(NamedTuple):
             with own_imports(own_modules | modules):
                 return _own_columns(target(device, **keywords), device)
         if isinstance(target, Source):
-            kernel, pack = keywords.pop("kernel", None), keywords.pop("pack", None)
-            target = device._build(target._replace(kernel=kernel or target.kernel, pack=pack or target.pack))
+            chosen = {name: keywords.pop(name, None) for name in ("kernel", "pack", "build_options")}
+            chosen = {name: value for name, value in chosen.items() if value is not None}
+            target = device._build(target._replace(**chosen))
         return device.run(target, **keywords).flat

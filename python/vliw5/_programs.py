@@ -17,7 +17,8 @@ from ._catalogue import frame
 from ._device import Chip, Device, Settings
 from ._errors import Error, InputError
 from ._files import Path, reading, writing
-from ._keys import flatten, nest
+from ._keys import flatten, nest, read_json
+from ._notebook import PageFile
 from ._plugins import write_plugins
 from ._result import ProgramFault, Result
 
@@ -57,7 +58,7 @@ class ProgramResult(Result):
 def totals(*paths: Path) -> ProgramResult:
     """Adds up saved results by kernel: the files of VLIW5_STATS, or those of `Result.save`."""
     stats, summary = _core.read_totals([reading(path) for path in paths])
-    return ProgramResult(json.loads(stats), summary)
+    return ProgramResult(read_json(stats), summary)
 
 
 def _words(command: Path | Sequence[Path]) -> list[str]:
@@ -76,7 +77,7 @@ def names_a_program(target: object) -> bool:
     try:
         first = _words(target)[0]
         path = shutil.which(first)
-        if path is None or any(target == workload["name"] for workload in _core.workloads()):
+        if path is None or any(first == workload["name"] for workload in _core.workloads()):
             return False
         with open(path, "rb") as file:
             start = file.read(20)
@@ -114,15 +115,18 @@ class Command:
         """Runs it once. Raises `ProgramFault` if a launch faulted, and `Error` if its exit status is not 0."""
         self.check_keywords(keywords)
         device = Device(DEFAULT_CHIP if chip is None else chip, set)
+        report = PageFile(keywords.get("report"))
+        keywords |= {"report": report.path} if "report" in keywords else {}
         with tempfile.TemporaryDirectory(prefix="vliw5-") as name:
             folder = pathlib.Path(name)
             done = self._execute(device, folder, keywords)
             messages = done.stderr.strip()
             if not (folder / "result.json").exists():
                 raise (InputError if done.returncode == _BAD_INPUT else Error)(messages.removeprefix("vliw5: error: "))
-            stats = json.loads((folder / "result.json").read_bytes())
+            stats = read_json((folder / "result.json").read_bytes())
         own_messages, _, summary = done.stderr.rpartition(f"\nvliw5: {stats['program']['command'][0]}: ")
         result = ProgramResult(stats, f"{stats['program']['command'][0]}: {summary}", done.stdout)
+        result.page = report.read()
         if "fault" in stats:
             fault = ProgramFault(stats["fault"])
             fault.result = result

@@ -14,10 +14,14 @@ from ._keys import nest
 if TYPE_CHECKING:
     from ._arrays import Array
     from ._core import Result as CoreResult
+    from ._notebook import Page
 
 
 class Result:
     """What a run computed, and how. It prints as the command line's report."""
+
+    page: Page | None = None
+    """The HTML report, if the run had `report=`. A notebook shows it inline."""
 
     def __init__(self, core: CoreResult) -> None:
         self._core = core
@@ -39,7 +43,10 @@ class Result:
 
     @cached_property
     def stats(self) -> dict[str, Any]:
-        """The object that `vliw5 run --json` prints: `stats["gflops"]["dp"]`. `vliw5.counters()` explains it."""
+        """The object that `vliw5 run --json` prints: `stats["gflops"]["dp"]`, or `stats["gflops.dp"]`.
+
+        `vliw5.counters()` explains it.
+        """
         return nest(self.flat)
 
     @cached_property
@@ -67,7 +74,7 @@ class Result:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("outputs", "flat", "summary", "kernels")}
+        return {name: getattr(self, name) for name in ("outputs", "flat", "summary", "kernels", "page")}
 
     def __repr__(self) -> str:
         return self.summary.rstrip()
@@ -76,9 +83,8 @@ class Result:
         rows = "".join(
             f"<tr><th>{html.escape(k)}</th><td>{html.escape(str(v))}</td></tr>" for k, v in self.flat.items()
         )
-        return (
-            f"<pre>{html.escape(self.summary)}</pre><details><summary>All keys</summary><table>{rows}</table></details>"
-        )
+        shown = self.page._repr_html_() if self.page else f"<pre>{html.escape(self.summary)}</pre>"
+        return f"{shown}<details><summary>All keys</summary><table>{rows}</table></details>"
 
 
 class ProgramFault(Error, RuntimeError):

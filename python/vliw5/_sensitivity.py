@@ -29,7 +29,7 @@ class Sensitivity:
         figures, trials, skipped, self._text = _core.sensitivity(
             [(run, device._core) for run, device in reruns], str(key), progress
         )
-        self.stats = nest(figures) | {"trials": trials, "skipped": skipped}
+        self.stats = nest(figures | {"trials": trials, "skipped": skipped})
 
     @property
     def trials(self) -> pd.DataFrame:

@@ -53,7 +53,11 @@ class Table:
         self._errors: list[str | None] = [None] * len(axes)
         self._by_layout: dict[tuple[tuple[str, ...], tuple[type, ...]], _Rows] = {}
 
-    def add(self, point: int, outcome: Outcome) -> None:
+    def add(self, points: Sequence[int], outcome: Outcome) -> None:
+        for point in points:
+            self._add(point, outcome)
+
+    def _add(self, point: int, outcome: Outcome) -> None:
         self._errors[point] = outcome.error
         names, values = tuple(outcome.columns), outcome.columns.values()
         try:
@@ -77,4 +81,6 @@ class Table:
         # A setting, such as l1.misses, may have the name of a counter.
         results = results.rename(columns={name: f"result.{name}" for name in swept if "." in str(name)})
         results = results.reindex(index=swept.index, columns=results.columns.drop([*swept, "error"], errors="ignore"))
-        return pd.concat([swept, results, pd.Series(self._errors, name="error", dtype=object)], axis=1)
+        table = pd.concat([swept, results, pd.Series(self._errors, name="error", dtype=object)], axis=1)
+        table.attrs["axes"] = list(swept)
+        return table

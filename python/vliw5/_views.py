@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from . import _core
 from ._errors import InputError
 from ._files import Path, writing
-from ._result import ProgramFault
+from ._notebook import PageFile
+from ._result import ProgramFault, Result
 
 Cycles = str | range | tuple[int | None, int | None]
 Simds = str | int | Iterable[int]
@@ -33,27 +34,33 @@ class Watchers:
     def __init__(
         self,
         device: _core.Device,
-        paths: Iterable[Path | None],
+        report: Path | bool | None,
+        traces: Iterable[Path | None],
         cycles: Cycles | None,
         simds: Simds | None,
         debugger: _core.Debugger | None,
     ) -> None:
-        report, trace, vcd, mem_trace = (None if path is None else writing(path) for path in paths)
-        self._views = _core.Views(device, report, trace, vcd, mem_trace, _cycles(cycles), _simds(simds))
+        self._report = PageFile(report)
+        page, trace, vcd, mem_trace = (None if path is None else writing(path) for path in (self._report.path, *traces))
+        self._views = _core.Views(device, page, trace, vcd, mem_trace, _cycles(cycles), _simds(simds))
         self._debugger = debugger
 
-    def watch(self, options: _core.RunOptions, run: Callable[[], _core.Result]) -> _core.Result:
+    def watch(self, options: _core.RunOptions, run: Callable[[], _core.Result]) -> Result:
         """The files are written after a fault too, since that is when they are needed most."""
         self._views.attach(options)
         if self._debugger:
             self._debugger.attach(options)
         try:
-            result = run()
+            result = Result(run())
         except ProgramFault as fault:
             if fault.result is not None:
-                self._views.finish(fault.result._core)
+                self._finish_views(fault.result)
             raise
-        self._views.finish(result)
+        self._finish_views(result)
         if self._debugger:
-            self._debugger.finish(result)
+            self._debugger.finish(result._core)
         return result
+
+    def _finish_views(self, result: Result) -> None:
+        self._views.finish(result._core)
+        result.page = self._report.read()

@@ -16,10 +16,12 @@ from ._device import Chip, Device, Settings, own_chip, setting_texts
 from ._errors import InputError
 from ._files import Path, reading, writing
 from ._kernel import Kernel, Source
+from ._labels import chip_label
 from ._launch import count
 from ._numpy import np
 from ._rerun import rerun
-from .plot import _axes, _literal, _require
+from ._speedups import require_columns
+from .plot import _axes, _literal, _set_title
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,12 +63,15 @@ def rates(
     if target is None:
         if launch:
             raise InputError(f"{next(iter(launch))} needs a target")
-        return _frame(_core.dp_rates(device._core), "rates", "rule")
-    if launch.get("functional"):
+        report = _core.dp_rates(device._core)
+    elif launch.get("functional"):
         raise InputError("rates need timing, so functional does not apply")
-    name = os.fsencode(target.name if isinstance(target, Kernel) else target)
-    report = _core.dp_target_rates(device._core, name, rerun(target, launch)[0])
-    return _frame(report, "rates", "rule")
+    else:
+        name = os.fsencode(target.name if isinstance(target, Kernel) else target)
+        report = _core.dp_target_rates(device._core, name, rerun(target, launch)[0])
+    table = _frame(report, "rates", "rule")
+    table.attrs["label"] = chip_label(device.config)
+    return table
 
 
 def schedule(target: Kernel | Path, chip: Chip | None = None, set: Settings | None = None) -> pd.DataFrame:
@@ -143,12 +148,13 @@ def fit(
 def plot_rates(table: pd.DataFrame, probes: Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
     """Each rule's rate as a multiple of the first rule's, from `rates`."""
     columns = list(probes or (["gflops"] if "gflops" in table else table.columns))
-    _require(table, *columns)
+    require_columns(table, *columns)
     ax, width = _axes(ax), 0.8 / len(table)
     for number, (rule, row) in enumerate((table[columns] / table[columns].iloc[0]).iterrows()):
         ax.bar(np.arange(len(columns)) - 0.4 + (number + 0.5) * width, row, width, label=_literal(rule))
     ax.set_xticks(range(len(columns)), columns)
-    ax.set(ylabel=f"rate over {table.index[0]}'s", title=_literal(f"Issue rules on {table.attrs.get('chip', '')}"))
+    ax.set_ylabel(f"rate over {table.index[0]}'s")
+    _set_title(ax, f"Issue rules on {table.attrs.get('label', '')}")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from . import _speedups
 from ._errors import InputError
+from ._keys import flatten
+from ._labels import chip_label, chips_label, setting_text, target_name
 from ._numpy import np
 from ._result import Result
+from ._speedups import MEAN, require_columns, swept_axes
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 Results = Result | Sequence[Result] | Mapping[str, Result]
+
+_TITLE_COLUMNS, _LABEL_COLUMNS = 60, 36
+_MOST_LABELLED_BARS = 40
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -35,28 +43,47 @@ def _key_label(key: str) -> str:
 
 def _label(result: Result) -> str:
     name = result.flat.get("provenance.workload", result.flat["kernel.name"])
-    return _literal(f"{name} on {result.flat['config.name']}")
+    return f"{name} on {_chip_of(result.stats)}"
+
+
+def _chip_of(stats: Mapping[str, Any]) -> str:
+    return chip_label(flatten(stats["config"]))
+
+
+def _narrow(label: object) -> str:
+    return _literal(textwrap.fill(str(label), _LABEL_COLUMNS, break_on_hyphens=False))
 
 
 def _timed(results: Results) -> list[tuple[str, dict[str, Any]]]:
     if isinstance(results, Mapping):
-        labelled = [(_literal(label), result.stats) for label, result in results.items()]
+        labelled = [(_narrow(label), result.stats) for label, result in results.items()]
     else:
         labelled = [
-            (_label(result), result.stats) for result in ([results] if isinstance(results, Result) else results)
+            (_narrow(_label(result)), result.stats)
+            for result in ([results] if isinstance(results, Result) else results)
         ]
     if not labelled or any("cycles" not in stats for _, stats in labelled):
         raise InputError("this plot needs results with timing")
     return labelled
 
 
-def _require(table: pd.DataFrame, *columns: str) -> None:
-    from difflib import get_close_matches
+def _set_title(ax: Axes, *lines: str) -> None:
+    """A changed chip's label may be long."""
+    wrapped = [textwrap.fill(line, _TITLE_COLUMNS, break_on_hyphens=False) for line in lines if line]
+    ax.set_title(_literal("\n".join(wrapped)), fontsize="medium")
 
-    for column in columns:
-        if column not in table:
-            nearest = get_close_matches(column, map(str, table.columns), 1)
-            raise InputError(f"the table has no column '{column}'" + "".join(f"; did you mean '{n}'?" for n in nearest))
+
+def _subject(table: pd.DataFrame) -> str:
+    return " on ".join(filter(None, [target_name(table), chips_label(table)]))
+
+
+def _refuse_repeats(table: pd.DataFrame, shown: Sequence[str]) -> None:
+    repeats = table[table.duplicated(list(shown), keep=False)]
+    if repeats.empty:
+        return
+    hidden = [axis for axis in swept_axes(table) if axis not in shown and repeats[axis].map(str).nunique() > 1]
+    axes = " and ".join(hidden) or "each other axis"
+    raise InputError(f"several rows share their {' and '.join(shown)}; select one value of {axes} first")
 
 
 def slots(result: Result, ax: Axes | None = None) -> Axes:
@@ -68,7 +95,8 @@ def slots(result: Result, ax: Axes | None = None) -> Axes:
         if shares.any():
             ax.bar(list(mix), shares, bottom=below, label=kind, color=f"C{number}")
         below += shares
-    ax.set(xlabel="slot", ylabel="% of bundles", ylim=(0, 100), title=_label(result))
+    ax.set(xlabel="slot", ylabel="% of bundles", ylim=(0, 100))
+    _set_title(ax, _label(result))
     if below.any():
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
@@ -85,6 +113,8 @@ def cycles(results: Results, ax: Axes | None = None) -> Axes:
         before += shares
     ax.set_yticks(range(len(labelled)), [label for label, _ in labelled])
     ax.set(xlabel="% of SIMD cycles", xlim=(0, 100), ylim=(len(labelled) - 0.5, -0.5))
+    if isinstance(results, Mapping):
+        _set_title(ax, "; ".join(dict.fromkeys(_chip_of(stats) for _, stats in labelled)))
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
@@ -100,31 +130,64 @@ def roofline(results: Results, ax: Axes | None = None) -> Axes:
     ends = [0.1, 100.0] + [intensity for _, intensity, _ in placed]
     intensities = np.geomspace(min(ends) / 2, max(ends) * 2, 200)
     ceilings = {
-        (s["config"]["name"], precision, peak, s["dram"]["peak_gb_per_s"]): None
+        (_chip_of(s), precision, peak, s["dram"]["peak_gb_per_s"]): None
         for _, s in labelled
         for precision, peak in s["peak_gflops"].items()
         if peak
     }
     for chip, precision, peak, bandwidth in ceilings:
-        name = f"{_literal(chip)}, {'single' if precision == 'sp' else 'double'}: {peak:.0f}"
+        name = _narrow(f"{chip}, {'single' if precision == 'sp' else 'double'}: {peak:.0f}")
         ax.plot(intensities, np.minimum(peak, intensities * bandwidth), "-" if precision == "sp" else "--", label=name)
     for label, intensity, gflops in placed:
         ax.plot(intensity, gflops, "o", label=label)
     ax.set(xscale="log", yscale="log", xlabel="flops per DRAM byte", ylabel="GFLOPS")
-    ax.legend()
+    ax.legend(fontsize="small")
     return ax
 
 
-def lines(table: pd.DataFrame, x: str, y: str, by: str | None = None, ax: Axes | None = None) -> Axes:
-    """Column `y` of a sweep against column `x`, a line for each value of `by`."""
-    _require(table, x, y, *([by] if by else []))
+def lines(table: pd.DataFrame, x: str, y: str, by: str | Sequence[str] | None = None, ax: Axes | None = None) -> Axes:
+    """Column `y` of a sweep against column `x`, a line for each value of the columns `by`.
+
+    Rows that differ only on another axis are refused.
+    """
+    groups = [by] if isinstance(by, str) else list(by or ())
+    require_columns(table, x, y, *groups)
+    _refuse_repeats(table.dropna(subset=[x]), [x, *groups])
     ax = _axes(ax)
-    for value, rows in table.groupby(by, sort=False) if by else [(None, table)]:
+    for _, rows in table.groupby(groups, sort=False, dropna=False) if groups else [(None, table)]:
         ordered = rows.sort_values(x) if rows[x].dtype.kind in "iuf" else rows
-        ax.plot(ordered[x], ordered[y], "o-", label=_literal(value))
+        label = ", ".join(setting_text(rows[column].iloc[0]) for column in groups)
+        ax.plot(ordered[x], ordered[y], "o-", label=_literal(label or "(none)"))
     ax.set(xlabel=_key_label(x), ylabel=_key_label(y))
-    if by:
-        ax.legend(title=_literal(by))
+    _set_title(ax, _subject(table))
+    if groups:
+        ax.legend(title=_literal(", ".join(groups)))
+    return ax
+
+
+def speedups(
+    table: pd.DataFrame, baseline: Mapping[str, Any] | None = None, ax: Axes | None = None, **choices: Any
+) -> Axes:
+    """A group of bars for each target, and one for their geometric mean.
+
+    It takes a sweep with the arguments of `vliw5.speedups`, or else what that function returned.
+    """
+    if baseline is not None or choices or list(table.index[-1:]) != [MEAN]:
+        table = _speedups.speedups(table, baseline or {}, **choices)
+    ax, places, width = _axes(ax), np.arange(len(table)), 0.8 / len(table.columns)
+    for number, design in enumerate(table):
+        bars = ax.bar(places - 0.4 + (number + 0.5) * width, table[design], width, label=_literal(design))
+        if table.size <= _MOST_LABELLED_BARS:
+            ax.bar_label(bars, fmt="%.2f", fontsize="x-small", padding=2, rotation=90 if table.size > 12 else 0)
+    ax.axhline(1, color="black", linewidth=0.8)
+    ax.axvline(len(table) - 1.5, color="grey", linewidth=0.8, linestyle=":")
+    ax.set_xticks(places, map(_literal, table.index), rotation=30, ha="right", rotation_mode="anchor")
+    value = table.attrs.get("value", "seconds")
+    gain = "speed-up" if value in ("seconds", "cycles") else f"gain in {_key_label(value)}"
+    ax.set_ylabel(f"{gain} over {_literal(table.attrs.get('baseline', 'the baseline'))}")
+    ax.margins(y=0.12)
+    _set_title(ax, table.attrs.get("chips", ""))
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=min(len(table.columns), 2), frameon=False)
     return ax
 
 
@@ -133,7 +196,7 @@ def pareto_front(table: pd.DataFrame, x: str = "area.mm2", y: str = "seconds", m
 
     Less `x` is better. So is less `y`, unless `maximize` is set. Rows that lack either figure are left out.
     """
-    _require(table, x, y)
+    require_columns(table, x, y)
     for column in (x, y):
         if table[column].dtype.kind not in "iuf":
             raise InputError(f"the column '{column}' does not hold numbers")
@@ -152,26 +215,27 @@ def pareto(
 ) -> Axes:
     """Every point of a sweep, with a line through its `pareto_front`, whose points the columns `label` name."""
     names = [label] if isinstance(label, str) else list(label)
-    _require(table, *names)
+    require_columns(table, *names)
     front, ax = pareto_front(table, x, y, maximize), _axes(ax)
     ax.scatter(table[x], table[y], color="lightgrey")
     ax.plot(front[x], front[y], "o-", drawstyle="steps-post")
     for row in front.to_dict("records") if names else []:
         text = ", ".join(_literal(row[name]) for name in names)
         ax.annotate(text, (row[x], row[y]), xytext=(4, 4), textcoords="offset points", fontsize="small")
-    ax.set(xlabel=_key_label(x), ylabel=_key_label(y), title=_literal(", ".join(names)))
+    ax.set(xlabel=_key_label(x), ylabel=_key_label(y))
+    _set_title(ax, _subject(table), f"Labels: {', '.join(names)}" if names else "")
     return ax
 
 
 def heatmap(table: pd.DataFrame, x: str, y: str, value: str, ax: Axes | None = None) -> Axes:
     """Column `value` of a sweep over two of its axes."""
-    _require(table, x, y, value)
-    if table.duplicated([x, y]).any():
-        raise InputError(f"several rows share their {x} and {y}; select one value of each other axis first")
+    require_columns(table, x, y, value)
+    _refuse_repeats(table, [x, y])
     ax, grid = _axes(ax), table.pivot(index=y, columns=x, values=value)
     image = ax.imshow(grid.to_numpy(float), origin="lower", aspect="auto")
     ax.set_xticks(range(len(grid.columns)), map(_literal, grid.columns))
     ax.set_yticks(range(len(grid.index)), map(_literal, grid.index))
     ax.set(xlabel=_literal(x), ylabel=_literal(y))
+    _set_title(ax, _subject(table))
     ax.figure.colorbar(image, ax=ax, label=_key_label(value))
     return ax

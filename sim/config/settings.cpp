@@ -95,6 +95,22 @@ void validate_cache(std::string_view name, int kib, int parts, int ways, int lin
                       line_bytes, std::max(ways, 1)));
 }
 
+Config applied(Config config, std::span<const Setting> settings) {
+  const Config before = config;
+  for (const auto& [row, value] : settings) row->write(config, *row, value);
+  derive(config, before, settings);
+  attach_plugins(config);
+  validate(config);
+  return config;
+}
+
+std::vector<Setting> parse_settings(const std::vector<std::string>& texts) {
+  std::vector<Setting> parsed;
+  parsed.reserve(texts.size());
+  for (const std::string& text : texts) parsed.push_back(parse_setting(text));
+  return parsed;
+}
+
 }  // namespace
 
 Setting parse_setting(std::string_view text) {
@@ -106,10 +122,7 @@ Setting parse_setting(std::string_view text) {
 
 Config with_settings(Config config, std::span<const Setting> settings, SettingsFrom from) {
   const Config before = config;
-  for (const auto& [row, value] : settings) row->write(config, *row, value);
-  derive(config, before, settings);
-  attach_plugins(config);
-  validate(config);
+  config = applied(std::move(config), settings);
   for (const Setting& setting : settings) {
     const Parameter& row = *setting.parameter;
     const std::string missing = unmet_need(config, row, from);
@@ -122,10 +135,15 @@ Config with_settings(Config config, std::span<const Setting> settings, SettingsF
 }
 
 Config with_settings(const Config& config, const std::vector<std::string>& settings) {
-  std::vector<Setting> parsed;
-  parsed.reserve(settings.size());
-  for (const std::string& text : settings) parsed.push_back(parse_setting(text));
-  return with_settings(config, std::span<const Setting>(parsed));
+  return with_settings(config, std::span<const Setting>(parse_settings(settings)));
+}
+
+std::vector<bool> have_effect(const Config& config, const std::vector<std::string>& settings) {
+  const std::vector<Setting> parsed = parse_settings(settings);
+  const Config changed = applied(config, parsed);
+  std::vector<bool> effects;
+  for (const Setting& setting : parsed) effects.push_back(missing_for(changed, *setting.parameter).empty());
+  return effects;
 }
 
 void validate(const Config& config) {

@@ -25,6 +25,9 @@ enum class SettingsFrom : uint8_t { user, chip_file };
 Config with_settings(Config config, std::span<const Setting> settings, SettingsFrom from = SettingsFrom::user);
 Config with_settings(const Config& config, const std::vector<std::string>& settings);
 
+// For each setting, whether the chip that they all make uses it. Throws InputError for an impossible mix.
+std::vector<bool> have_effect(const Config& config, const std::vector<std::string>& settings);
+
 // Throws InputError, with the reason, unless the chip can be built. For callers that write members directly.
 void validate(const Config& config);
 
