@@ -49,6 +49,14 @@ std::vector<std::string> checked_options(const std::string& text, const std::vec
   return options;
 }
 
+// With -g, the translator describes the variables. With -cl-opt-disable too, it keeps all their values.
+void add_debugging_note(const std::string& text, std::vector<std::string>& options) {
+  const std::vector<std::string> words = option_words(text);
+  if (std::ranges::count(words, "-g") == 0) return;
+  const char* note = std::ranges::count(words, "-cl-opt-disable") > 0 ? "unoptimised" : "variables";
+  options.insert(options.end(), {"-Xclang", "-dwarf-debug-flags", "-Xclang", note});
+}
+
 }  // namespace
 
 std::vector<std::string> compiler_options(const std::string& text) {
@@ -59,24 +67,23 @@ std::vector<std::string> compiler_options(const std::string& text) {
     // The chips have no stack, so calls must be inlined and variables put in registers.
     if (option != "-cl-opt-disable") options.push_back(std::move(option));
   }
-  if (std::ranges::count(words, "-g") == 0)
-    options.emplace_back("-gline-tables-only");
-  else if (std::ranges::count(words, "-cl-opt-disable") > 0)  // The translator looks for this flag.
-    options.insert(options.end(), {"-Xclang", "-dwarf-debug-flags", "-Xclang", "unoptimised"});
+  if (std::ranges::count(options, "-g") == 0) options.emplace_back("-gline-tables-only");
+  add_debugging_note(text, options);
   return options;
 }
 
 std::vector<std::string> cuda_options(const std::string& text) {
   std::vector<std::string> options;
-  for (std::string& option :
-       checked_options(text, {"--use_fast_math", "--fmad=true", "--fmad=false", "-w"}, "a CUDA")) {
+  for (std::string& option : checked_options(
+           text, {"--use_fast_math", "--fmad=true", "--fmad=false", "-w", "-g", "-cl-opt-disable"}, "a CUDA")) {
     if (option == "--use_fast_math")
       options.insert(options.end(), {"-D__USE_FAST_MATH__", "-freciprocal-math"});
     else if (option == "--fmad=false")
       options.emplace_back("-ffp-contract=off");
-    else if (option != "--fmad=true")
+    else if (option != "--fmad=true" && option != "-cl-opt-disable")
       options.push_back(std::move(option));
   }
+  add_debugging_note(text, options);
   return options;
 }
 

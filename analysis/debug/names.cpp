@@ -175,6 +175,10 @@ Object object_named(const Scope& scope, const std::string& name, int lane) {
   std::vector<std::string> known;
   for (const il::Symbol& symbol : scope.program.symbols.all) known.push_back(symbol.name);
   for (const auto& buffer : buffers) known.push_back(buffer.first);
+  if (scope.program.steps && scope.program.symbols.all.empty())
+    throw InputError(
+        fmt::format("this kernel's variables have no names here. Try a machine register such as R1, or a buffer: {}",
+                    fmt::join(known, ", ")));
   throw InputError(
       fmt::format("expected a register, a variable or a buffer, not '{}'{}", name, suggestion(name, known)));
 }

@@ -53,7 +53,7 @@ bool translate(llvm::Module& module, const std::string& libclc, const std::strin
   link_and_inline(module, kernels, libclc, chip);
   if (is_cuda) {
     for (Signature& kernel : kernels) give_opencl_form(kernel);
-    llvm::stripNonLineTableDebugInfo(module);
+    if (!describes_variables(module)) llvm::stripNonLineTableDebugInfo(module);
   }
   bool succeeded = true;
   for (Signature& kernel : kernels) {

@@ -120,6 +120,22 @@ def test_local_memory_vectors_and_a_called_function():
     assert (shown(argument), shown(tile), shown(own, "z"), shown(own, "w")) == (["5"], ["18"], ["6"], ["7"])
 
 
+@pytest.mark.parametrize("optimise", [True, False])
+def test_cuda(optimise):
+    Path("k.cu").write_text("""struct Pair { float* to; float by; };
+    __global__ void k(Pair pair, const float* from) {
+      __shared__ float tile[64];
+      int i = threadIdx.x;
+      tile[i] = from[i] * pair.by;
+      __syncthreads();
+      pair.to[i] = tile[63 - i];
+    }""")
+    launch = {"grid": 64, "group": 64, "args": [np.zeros(64, np.float32), 3.0, np.arange(64, dtype=np.float32)]}
+    script = "break line 7 thread 5\ncontinue\nprint from[i]\nprint tile[i + 1]"
+    *_, element, shared = vliw5.debug("k.cu", script, "hd5870", **launch, optimise=optimise)
+    assert (shown(element), shown(shared)) == (["5"], ["18"])
+
+
 def test_il_s_registers_are_not_the_machine_s(cli):
     kernel = cli.root / "examples" / "scale.il"
     line = kernel.read_text().splitlines().index("dmul r0.zw, r0.zw, cb0[0].xy") + 1

@@ -1,8 +1,11 @@
 #include "frontend_llvm/translator/emit/variables.hpp"
 
 #include <fmt/format.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugProgramInstruction.h>
+
+#include <algorithm>
 
 #include "frontend_il/symbols.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
@@ -23,7 +26,8 @@ std::string only_part(const std::string& type) { return "- 0 " + type; }
 
 const llvm::DIType* without_qualifiers(const llvm::DIType* type) {
   while (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
-    if (derived->getTag() == llvm::dwarf::DW_TAG_pointer_type) break;
+    const unsigned tag = derived->getTag();
+    if (tag == llvm::dwarf::DW_TAG_pointer_type || tag == llvm::dwarf::DW_TAG_reference_type) break;
     type = derived->getBaseType();
   }
   return type;
@@ -51,7 +55,8 @@ std::string describe_structure(const llvm::DICompositeType& structure) {
   std::vector<std::string> members;
   for (const llvm::DINode* node : structure.getElements())
     if (const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(node))
-      if (member->getTag() == llvm::dwarf::DW_TAG_member && !member->getName().empty() && !member->isBitField())
+      if (member->getTag() == llvm::dwarf::DW_TAG_member && !member->getName().empty() && !member->isBitField() &&
+          !member->isStaticMember())
         members.push_back(fmt::format("{} {} {}", member->getName().str(), member->getOffsetInBits() / 8,
                                       describe_type(member->getBaseType())));
   return type_text(TypeKind::structure, structure.getSizeInBits(), 0, members);
@@ -89,7 +94,10 @@ VariablePart part_of(const llvm::DbgVariableRecord& record) {
 }
 
 unsigned space_of(const llvm::Value& value) {
-  return value.getType()->isPointerTy() ? value.getType()->getPointerAddressSpace() : space::private_;
+  if (!value.getType()->isPointerTy()) return space::private_;
+  // CUDA's generic pointers have the same numbers as global ones.
+  const bool is_global = llvm::getUnderlyingObject(&value)->getType()->getPointerAddressSpace() == space::global;
+  return is_global ? space::global : value.getType()->getPointerAddressSpace();
 }
 
 }  // namespace
@@ -156,11 +164,13 @@ std::string Variables::comment(const llvm::DILocalVariable& source, const Variab
   std::string words;
   for (size_t i = 0; i < variable.words.size(); i += isa::channels) words += " r " + variable.words[i].name.substr(1);
   unsigned space = variable.space;
-  if (source.isParameter() && source.getScope() == context_.function.getSubprogram()) {
-    const isa::Argument& argument = context_.metadata.arguments[source.getArg() - 1];
+  const std::vector<isa::Argument>& arguments = context_.metadata.arguments;
+  const auto found = std::ranges::find(arguments, source.getName().str(), &isa::Argument::name);
+  if (source.isParameter() && source.getScope() == context_.function.getSubprogram() && found != arguments.end()) {
+    const isa::Argument& argument = *found;
     for (uint32_t byte = 0; byte < argument.size_bytes; byte += isa::word_bytes)
       words += fmt::format(" passed {}", (argument.offset_bytes + byte) / isa::word_bytes);
-    const llvm::Argument& passed = *context_.function.getArg(source.getArg() - 1);
+    const llvm::Argument& passed = *context_.function.getArg(static_cast<unsigned>(found - arguments.begin()));
     if (!argument.is_image() && argument.kind != isa::Argument::Kind::sampler) space = space_of(passed);
   }
   return fmt::format(";variable {} {} {} {}{}\n", source.getName().str(), source.getLine(),

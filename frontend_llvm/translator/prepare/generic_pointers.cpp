@@ -12,6 +12,7 @@
 #include <set>
 
 #include "frontend_llvm/translator/prepare/prepare.hpp"
+#include "frontend_llvm/translator/prepare/variables.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 
@@ -196,6 +197,7 @@ class Resolver {
 
 void resolve_generic_pointers(llvm::Function& function) {
   run_passes(function, "sroa,early-cse,simplifycfg,sroa,dce");
+  uncast_variables(function);
   for (llvm::GlobalVariable& variable : function.getParent()->globals())
     llvm::convertUsersOfConstantsToInstructions({&variable}, &function);
   Resolver(function).resolve();

@@ -80,6 +80,11 @@ void keep(llvm::Instruction& write, const Stored& variable) {
 
 }  // namespace
 
+bool describes_variables(const llvm::Module& module) {
+  return llvm::any_of(module.debug_compile_units(),
+                      [](const llvm::DICompileUnit* unit) { return !unit->getFlags().empty(); });
+}
+
 bool is_unoptimised(const llvm::Module& module) {
   return llvm::any_of(module.debug_compile_units(),
                       [](const llvm::DICompileUnit* unit) { return unit->getFlags() == "unoptimised"; });
@@ -97,6 +102,13 @@ void keep_variables(llvm::Module& module) {
         if (may_write(instruction, variable)) writes.emplace_back(&instruction, &variable);
     for (const auto& [write, variable] : writes) keep(*write, *variable);
   }
+}
+
+void uncast_variables(llvm::Function& function) {
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange()))
+      if (auto* cast = llvm::dyn_cast_or_null<llvm::AddrSpaceCastInst>(record.getVariableLocationOp(0)))
+        record.replaceVariableLocationOp(0U, cast->getPointerOperand());
 }
 
 std::optional<VariablePart> kept_part(const llvm::Instruction& instruction) {

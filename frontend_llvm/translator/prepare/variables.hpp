@@ -19,11 +19,15 @@ struct VariablePart {
   const llvm::Value* value = nullptr;  // Null if it has been optimised away.
 };
 
-// Whether the build options had both -g and -cl-opt-disable.
+// Whether the build options had -g.
+bool describes_variables(const llvm::Module& module);
+// Whether they had both -g and -cl-opt-disable.
 bool is_unoptimised(const llvm::Module& module);
 
 // In such a module, makes every value of every variable outlast the passes.
 void keep_variables(llvm::Module& module);
+// CUDA's variables hold generic pointers, whose casts the passes drop. So they take the pointers that were cast.
+void uncast_variables(llvm::Function& function);
 // What one of the calls that do so has kept.
 std::optional<VariablePart> kept_part(const llvm::Instruction& instruction);
 
