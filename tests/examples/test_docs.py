@@ -1,8 +1,7 @@
-"""Runs what the README and the docs show.
+"""Runs the examples of the README and the docs, and checks the output that is shown beside them.
 
-A page's fenced `sh` and `python` blocks run in order, in one folder, which has the examples. A block with
-`title="NAME"` after its language is saved there under that name. Commands that need minutes or outside programs are
-indented instead.
+pages.py has the markup. scripts/update-expected writes the output into the pages again, and with --slow also that of the
+examples that take minutes, which the tests leave out.
 """
 
 import os
@@ -12,28 +11,54 @@ import sys
 from pathlib import Path
 
 import pytest
+from pages import blocks, prose
 
 ROOT = Path(__file__).parents[2]
-BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
-FILES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-PAGES = {str(path.relative_to(ROOT)): BLOCK.findall(path.read_text()) for path in FILES}
+PAGES = [str(path.relative_to(ROOT)) for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]]
+UPDATE, SLOW = (bool(os.environ.get(name)) for name in ("VLIW5_UPDATE_EXPECTED", "VLIW5_SLOW_EXAMPLES"))
 
 
-@pytest.mark.parametrize("page", [name for name, blocks in PAGES.items() if {"sh", "python"} & {b[0] for b in blocks}])
-def test_a_page_runs(cli, page):
-    Path("examples").symlink_to(ROOT / "examples")
-    Path("scale.il").symlink_to(ROOT / "examples/scale.il")
+def runs(block):
+    return block.is_example and (SLOW or "slow" not in block.options)
+
+
+@pytest.fixture
+def run_example(cli, capfd, monkeypatch):
+    """Runs an example in a folder that looks like the checkout, and gives what it printed."""
+    for name in ("examples", "docs", "bench", "scripts"):
+        Path(name).symlink_to(ROOT / name)
     Path("build").symlink_to(cli.path.parent)
-    path = os.pathsep.join([str(cli.path.parent), os.path.dirname(sys.executable), os.environ["PATH"]])
+    monkeypatch.setenv("PATH", f"{cli.path.parent}:{Path(sys.executable).parent}", prepend=os.pathsep)
     variables = {}
-    for _, title, text in PAGES[page]:
-        if title:
-            Path(title).write_text(text)
-    for language, _, text in PAGES[page]:
-        if language == "sh":
-            subprocess.run(["bash", "-eo", "pipefail", "-c", text], env=os.environ | {"PATH": path}, check=True)
-        elif language == "python":
-            exec(text, variables)
+
+    def run(block):
+        if block.language == "sh":
+            subprocess.run(["bash", "-eo", "pipefail", "-c", block.text], stderr=subprocess.STDOUT, check=True)
+        else:
+            exec(block.text, variables)
+        return capfd.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if any(map(runs, blocks((ROOT / name).read_text())))])
+def test_a_page_runs_and_shows_what_it_prints(run_example, name):
+    page = (ROOT / name).read_text()
+    pieces, copied, printed = [], 0, None
+    for block in blocks(page):
+        if "title" in block.options:
+            Path(block.options["title"]).write_text(block.text)
+        elif block.is_example:
+            printed = run_example(block) if runs(block) else None
+        elif "output" in block.options and printed is not None:
+            start, end = block.span
+            pieces += [page[copied:start], block.excerpt(printed)]
+            copied = end
+    current = "".join(pieces) + page[copied:]
+    if UPDATE:
+        (ROOT / name).write_text(current)
+        pytest.skip("updated")
+    assert page == current, "the figures are stale; run scripts/update-expected"
 
 
 def test_the_reference_is_current(cli):
@@ -42,7 +67,7 @@ def test_the_reference_is_current(cli):
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", prose(page.read_text()), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
@@ -50,7 +75,7 @@ def anchors(page):
 def test_links_lead_to_a_page_and_a_heading(page):
     page = ROOT / page
     broken = []
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page.read_text())):
         target = page.parent / path if path else page
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(f"{path}#{anchor}")
