@@ -63,9 +63,10 @@ function(vliw5_test name)
 endfunction()
 
 # vliw5_pytest(NAME [PACKAGE])
-# Runs the Python tests of this folder against the built program and, with PACKAGE, the built Python package.
+# Runs the Python tests of this folder against the built program and, with PACKAGE, the built Python package. A
+# sanitized build has no package, and only there may such a suite be left out.
 function(vliw5_pytest name)
-  if(ARGV1 STREQUAL PACKAGE AND NOT TARGET _core)
+  if(ARGV1 STREQUAL PACKAGE AND VLIW5_SANITIZE)
     return()
   endif()
   add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})

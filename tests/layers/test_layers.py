@@ -29,3 +29,13 @@ def test_includes_follow_the_arrows():
     ]
     assert len(includes) > 100
     assert [pair for pair in includes if layer(table, pair[1]) not in reachable(table, layer(table, pair[0]))] == []
+
+
+def test_every_test_file_is_in_a_suite():
+    def in_suite(folders, function):
+        lists = [folder / "CMakeLists.txt" for folder in folders]
+        return any(path.exists() and f"{function}(" in path.read_text() for path in lists)
+
+    python = [path for path in ROOT.glob("tests/**/test_*.py") if not in_suite(path.parents, "vliw5_pytest")]
+    native = [path for path in ROOT.glob("tests/**/*_test.cpp") if not in_suite([path.parent], "vliw5_test")]
+    assert python + native == []

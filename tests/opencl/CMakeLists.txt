@@ -1,7 +1,4 @@
 # Through the real ICD loader and the real compiler.
-if(NOT TARGET vliw5_opencl)
-  return()
-endif()
 find_library(VLIW5_ICD_LOADER OpenCL REQUIRED)
 vliw5_test(opencl ${VLIW5_ICD_LOADER})
 add_dependencies(test_opencl vliw5_opencl)

@@ -1,7 +1,4 @@
 # `vliw5 exec` runs this OpenCL program in the tests of the folders below.
-if(NOT TARGET vliw5_opencl)
-  return()
-endif()
 find_library(VLIW5_ICD_LOADER OpenCL REQUIRED)
 add_executable(scripted_host scripted_host.cpp)
 add_dependencies(scripted_host vliw5_opencl vliw5_clock)

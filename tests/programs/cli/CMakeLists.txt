@@ -1,3 +1,1 @@
-if(TARGET vliw5_opencl)
-  vliw5_pytest(whole_programs)
-endif()
+vliw5_pytest(whole_programs)
