@@ -1,7 +1,6 @@
 """Fits the coefficients of area and energy to the published figures in boards.csv, and prints them with their errors.
 
-The simulator itself says how much of each part a chip has. Copy the result into sim/config/chips/, and the tables into
-docs/model.md.
+The simulator itself says how much of each part a chip has. Copy the result into sim/config/chips/.
 """
 
 from collections.abc import Callable, Sequence

@@ -4,7 +4,9 @@
 |---------------------------------|-----------------------------------------------------------------------------|
 | ```sh, ```python                | An example. A page's examples run in order, in one folder                   |
 | ```sh slow                      | One that takes minutes                                                      |
+| ```sh stderr                    | One whose standard error is shown, in place of its standard output          |
 | ```LANGUAGE title="NAME"        | A file, which is saved there under that name                                |
+| ```LANGUAGE quotes="GLOB"       | Lines of those files, which other tests build or run                        |
 | ```LANGUAGE output              | What the last example printed                                               |
 | <!-- output --> to <!-- end --> | The same, for an example that prints Markdown                               |
 | output="REGEX", paragraph="N"   | Only the lines that start so; only the Nth paragraph, counted from 1        |
@@ -38,7 +40,7 @@ class Block:
             printed = re.split(r"\n\n+", printed.strip("\n"))[int(self.options["paragraph"]) - 1]
         lines = [line.rstrip() for line in printed.splitlines() if re.match(self.options["output"], line)]
         assert lines, f"nothing that was printed matches {self.options}"
-        return "\n".join(lines).strip("\n") + "\n"
+        return re.sub(r"\n\n+", "\n\n", "\n".join(lines).strip("\n")) + "\n"
 
 
 def blocks(page):

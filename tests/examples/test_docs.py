@@ -1,7 +1,7 @@
 """Runs the examples of the README and the docs, and checks the output that is shown beside them.
 
-pages.py has the markup. scripts/update-expected writes the output into the pages again, and with --slow also that of the
-examples that take minutes, which the tests leave out.
+pages.py has the markup. scripts/update-expected writes the output into the pages again, and with --slow also that of
+the examples that take minutes, which the tests leave out.
 """
 
 import os
@@ -33,10 +33,11 @@ def run_example(cli, capfd, monkeypatch):
 
     def run(block):
         if block.language == "sh":
-            subprocess.run(["bash", "-eo", "pipefail", "-c", block.text], stderr=subprocess.STDOUT, check=True)
+            subprocess.run(["bash", "-eo", "pipefail", "-c", block.text], check=True)
         else:
             exec(block.text, variables)
-        return capfd.readouterr().out
+        captured = capfd.readouterr()
+        return captured.err if "stderr" in block.options else captured.out
 
     return run
 
@@ -59,6 +60,18 @@ def test_a_page_runs_and_shows_what_it_prints(run_example, name):
         (ROOT / name).write_text(current)
         pytest.skip("updated")
     assert page == current, "the figures are stale; run scripts/update-expected"
+
+
+def squeezed(code):
+    """Without comments and spaces, and without the end of a declaration, which a header may replace by a body."""
+    return re.sub(r"//.*|/\*|\*/|\s", "", code).removesuffix(";")
+
+
+def test_quoted_code_is_in_its_files():
+    for block in blocks("".join((ROOT / name).read_text() for name in PAGES)):
+        if "quotes" in block.options:
+            code = squeezed("".join(path.read_text() for path in ROOT.glob(block.options["quotes"])))
+            assert [line for line in block.text.splitlines() if squeezed(line) not in code] == []
 
 
 def test_the_reference_is_current(cli):

@@ -49,6 +49,11 @@ def test_own_kernel(example, capsys):
     assert "MUL_64" in capsys.readouterr().out
 
 
+def test_one_launch_from_the_library(cli):
+    output = subprocess.check_output([cli.path.with_name("one_launch")], cwd=cli.root, text=True)
+    assert output.startswith("3 at ")
+
+
 def test_own_memory_sets_the_rate(cli):
     output = subprocess.check_output([cli.path.with_name("own_memory")], text=True)
     rates = {name: float(rate) for name, rate in re.findall(r"(\w+): .* ([\d.]+) GB/s", output)}
