@@ -9,7 +9,8 @@
 // The back end's passes, in order; place() comes after spill().
 namespace vliw5::compiler::backend {
 
-// Bundles that no schedule of these blocks can go below, from slots and dependences. Copies count for nothing.
+// Bundles that no schedule of these blocks can go below, from slots and dependences. Of the moves, it counts only those
+// that no choice of registers avoids.
 int lower_bound(const ir::Function& function, const isa::Target& target);
 
 // Leaves single-assignment form: the values that meet at a join become one, with copies where their lives overlap.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 
 #include "compiler/backend/backend.hpp"
+#include "support/arithmetic.hpp"
 
 namespace vliw5::compiler::backend {
 namespace {
@@ -36,6 +38,30 @@ int fewest_by_start(std::vector<Task>& tasks, const isa::Target& target) {
 
 bool takes_a_bundle(const Instruction& instruction) { return instruction.uses_alu() && !instruction.is_copy(); }
 
+// The moves that must have run before an instruction, wherever they are put.
+class NeededMoves {
+ public:
+  int of(const Instruction& instruction) {
+    if (instruction.kind == Kind::loop) return to_start_loop(instruction.arguments);
+    if (instruction.kind != Kind::fetch && instruction.kind != Kind::transfer) return 0;
+    // These read only registers, but a swizzle may give 0 and 1.
+    int moves = 0;
+    for (const Operand source : instruction.sources)
+      if (source.is_literal() && source != real(0) && source != real(1)) moves += in_registers_.insert(source).second;
+    return moves;
+  }
+
+ private:
+  // Each variable has a register of its own, and a value can leave its register to only one.
+  int to_start_loop(const std::vector<Operand>& starts) {
+    std::set<Operand> inherited;
+    for (const Operand start : starts) (start.is_value() ? inherited : in_registers_).insert(start);
+    return static_cast<int>(std::ranges::count_if(starts, &Operand::exists) - std::ssize(inherited));
+  }
+
+  std::set<Operand> in_registers_;
+};
+
 }  // namespace
 
 int fewest_bundles(std::vector<Task> tasks, const isa::Target& target) {
@@ -48,7 +74,9 @@ int lower_bound(const Function& function, const isa::Target& target) {
   const std::vector<Instruction>& code = function.code;
   const std::vector<uint32_t> defined_at = definitions(function);
   std::vector<int> before(code.size()), after(code.size());
-  int total = 0;
+  const int width = isa::capacity(target).all;
+  NeededMoves moves;
+  int total = 0, slots = 0;
   for (const Block& block : Flow(code).blocks) {
     const auto for_each_producer = [&](uint32_t i, auto visit) {
       for (const Operand source : code[i].sources)
@@ -57,11 +85,14 @@ int lower_bound(const Function& function, const isa::Target& target) {
     std::vector<Task> tasks;
     for (uint32_t i = block.begin; i < block.end; ++i)
       for_each_producer(i, [&](uint32_t p) { before[i] = std::max(before[i], before[p] + takes_a_bundle(code[p])); });
+    for (uint32_t i = block.begin; i < block.end; ++i) slots += moves.of(code[i]);
     for (uint32_t i = block.end; i-- > block.begin;) {
       for_each_producer(i, [&](uint32_t p) { after[p] = std::max(after[p], after[i] + takes_a_bundle(code[i])); });
       if (takes_a_bundle(code[i])) tasks.push_back({code[i].op, before[i], after[i]});
     }
-    total += fewest_bundles(std::move(tasks), target);
+    for (const Task& task : tasks) slots += isa::load_of(task.op, target).all;
+    // A move may fill a slot that any block so far has left empty.
+    total = std::max(total + fewest_bundles(std::move(tasks), target), divide_up(slots, width));
   }
   return total;
 }

@@ -123,6 +123,8 @@ class Search {
     const int taken = best_->allocation.count;
     const int budget = taken > occupancy_.round_up(best_budget_) ? occupancy_.round_up(taken) : best_budget_;
     aim_at(placed(plain, false), budget, Effort::thorough);
+    if (ir::Function preset = function_; passes::preset_stored_constants(preset))
+      aim_at(placed(coalesced(preset), false), budget, Effort::thorough);
     if (is_within(1.02)) return;
     aim_at(placed(plain, true), budget, Effort::thorough);
     if (is_within(1.02)) return;

@@ -1,6 +1,8 @@
 // Leaving single-assignment form puts copies in an else, or between a loop's last break and its end. Each such block
 // costs a clause, which is worth far more than its few slots.
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "compiler/backend/backend.hpp"
 #include "compiler/backend/liveness.hpp"
@@ -14,6 +16,38 @@ constexpr uint32_t most_speculated = 8;  // In instructions.
 
 bool reads(const Instruction& instruction, Value id) {
   return std::ranges::any_of(instruction.sources, [&](Operand source) { return source.bare() == value(id); });
+}
+
+// The moves of literals with which the block at `begin` starts off their values, by value.
+std::map<Value, uint32_t> opening_moves(const std::vector<Instruction>& code, uint32_t begin) {
+  std::map<Value, uint32_t> moves;
+  std::set<Value> mentioned;
+  for (uint32_t i = begin; !code[i].is_control(); ++i) {
+    const bool sets_literal = code[i].is_copy() && code[i].sources[0].is_literal();
+    if (sets_literal && !mentioned.contains(code[i].results[0])) moves[code[i].results[0]] = i;
+    mentioned.insert(code[i].results.begin(), code[i].results.end());
+    for (const Operand source : code[i].sources)
+      if (source.is_value()) mentioned.insert(source.id);
+  }
+  return moves;
+}
+
+// A loop that may not run at all sets its sums to zero in both arms of its guard. Once before the guard is enough.
+void share_opening_moves(std::vector<Instruction>& code) {
+  Insertions shared;
+  for (const Construct& guard : Flow(code).constructs) {
+    if (code[guard.begin].kind != Kind::if_) continue;
+    const std::map<Value, uint32_t> in_else = opening_moves(code, guard.middle + 1);
+    for (const auto& [id, position] : opening_moves(code, guard.begin + 1)) {
+      const auto twin = in_else.find(id);
+      if (twin == in_else.end() || code[twin->second].sources != code[position].sources) continue;
+      if (reads(code[guard.begin], id)) continue;
+      shared[guard.begin].push_back(code[position]);
+      code[position].kind = code[twin->second].kind = Kind::set;
+    }
+  }
+  insert(code, shared);
+  std::erase_if(code, [](const Instruction& instruction) { return instruction.kind == Kind::set; });
 }
 
 class Speculator {
@@ -66,6 +100,9 @@ class Speculator {
 
 }  // namespace
 
-void speculate(Function& function) { Speculator(function).run(); }
+void speculate(Function& function) {
+  share_opening_moves(function.code);
+  Speculator(function).run();
+}
 
 }  // namespace vliw5::compiler::backend

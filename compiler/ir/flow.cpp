@@ -74,6 +74,17 @@ void drop_unwanted_columns(std::vector<Instruction>& code, const Flow& flow) {
   }
 }
 
+void insert(std::vector<Instruction>& code, const Insertions& insertions) {
+  std::vector<Instruction> longer;
+  longer.reserve(code.size());
+  for (uint32_t i = 0; i < code.size(); ++i) {
+    if (const auto added = insertions.find(i); added != insertions.end())
+      longer.insert(longer.end(), added->second.begin(), added->second.end());
+    longer.push_back(std::move(code[i]));
+  }
+  code = std::move(longer);
+}
+
 std::vector<uint32_t> definitions(const Function& function) {
   std::vector<uint32_t> positions(function.value_count());
   for (uint32_t i = 0; i < function.code.size(); ++i)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "compiler/ir/ir.hpp"
@@ -41,6 +42,10 @@ struct Flow {
 
 // Removes each result of a join that is no_value, and the arguments that go with it.
 void drop_unwanted_columns(std::vector<Instruction>& code, const Flow& flow);
+
+// Instructions that are to go before each position.
+using Insertions = std::map<uint32_t, std::vector<Instruction>>;
+void insert(std::vector<Instruction>& code, const Insertions& insertions);
 
 // For each value, the position of the last instruction that defines it.
 std::vector<uint32_t> definitions(const Function& function);

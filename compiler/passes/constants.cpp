@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/flow.hpp"
@@ -56,6 +57,32 @@ bool load_constants(Function& function, const isa::Target& target) {
   const bool any = code.size() != function.code.size();
   function.code = std::move(code);
   return any;
+}
+
+bool preset_stored_constants(Function& function) {
+  std::vector<Instruction>& code = function.code;
+  std::map<Value, uint32_t> loop_of;  // Where the innermost loop begins that gives each value.
+  std::vector<uint32_t> open_loops;
+  for (uint32_t i = 0; i < code.size(); ++i) {
+    if (code[i].kind == Kind::loop) open_loops.push_back(i);
+    if (open_loops.empty()) continue;
+    for (const Value result : code[i].results) loop_of[result] = open_loops.back();
+    if (code[i].kind == Kind::endloop) open_loops.pop_back();
+  }
+  Insertions moves;
+  for (Instruction& store : code) {
+    if (store.kind != Kind::transfer) continue;
+    const std::span<Operand> data = std::span(store.sources).first(isa::channels);
+    const auto mate =
+        std::ranges::find_if(data, [&](Operand word) { return word.is_value() && loop_of.contains(word.id); });
+    for (size_t channel = 0; channel < data.size() && mate != data.end(); ++channel) {
+      if (!data[channel].is_literal()) continue;
+      const Value preset = function.new_value(channel);
+      moves[loop_of[mate->id]].push_back(copy(preset, std::exchange(data[channel], value(preset)), store.line));
+    }
+  }
+  insert(code, moves);
+  return !moves.empty();
 }
 
 }  // namespace vliw5::compiler::passes

@@ -31,14 +31,7 @@ class StrengthReducer {
     for (const Construct& construct : Flow(code_).constructs)
       if (code_[construct.begin].kind == Kind::loop && construct.continues.empty()) reduce(construct);
     if (before_.empty()) return false;
-    std::vector<Instruction> code;
-    code.reserve(code_.size());
-    for (uint32_t i = 0; i < code_.size(); ++i) {
-      if (const auto added = before_.find(i); added != before_.end())
-        code.insert(code.end(), added->second.begin(), added->second.end());
-      code.push_back(std::move(code_[i]));
-    }
-    code_ = std::move(code);
+    insert(code_, before_);
     return true;
   }
 
@@ -136,7 +129,7 @@ class StrengthReducer {
   std::vector<Instruction>& code_;
   const isa::Target& target_;
   const std::vector<uint32_t> defined_at_;
-  std::map<uint32_t, std::vector<Instruction>> before_;
+  Insertions before_;
   uint32_t loop_begin_ = 0;
   std::unordered_map<Value, Progression> known_;
 };

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/passes/passes.hpp"
 
@@ -11,6 +12,30 @@ using namespace ir;
 using Variables = std::vector<uint32_t>;
 
 constexpr size_t max_arguments = 8'000'000;
+
+// Those that are assigned twice, or read outside the rest of the arm or loop body that assigns them.
+std::vector<bool> unsettled_variables(const Function& function) {
+  constexpr uint32_t nowhere = 0;
+  std::vector<bool> unsettled(function.variables), is_open = {false, true};
+  std::vector<uint32_t> assigned_in(function.variables, nowhere), arms = {1};
+  for (const Instruction& instruction : function.code) {
+    const Kind kind = instruction.kind;
+    for (const Operand source : instruction.sources)
+      if (source.kind == Operand::Kind::variable && !is_open[assigned_in[source.id]]) unsettled[source.id] = true;
+    if (kind == Kind::set)
+      for (const uint32_t variable : instruction.results)
+        if (std::exchange(assigned_in[variable], arms.back()) != nowhere) unsettled[variable] = true;
+    if (kind == Kind::else_ || kind == Kind::endif || kind == Kind::endloop) {
+      is_open[arms.back()] = false;
+      arms.pop_back();
+    }
+    if (kind == Kind::if_ || kind == Kind::else_ || kind == Kind::loop) {
+      arms.push_back(static_cast<uint32_t>(is_open.size()));
+      is_open.push_back(true);
+    }
+  }
+  return unsettled;
+}
 
 // Those that some block reads before it assigns them. No other needs a value at a join.
 std::vector<bool> crossing_variables(const Function& function) {
@@ -28,9 +53,9 @@ std::vector<bool> crossing_variables(const Function& function) {
   return crosses;
 }
 
-// For each if and loop in order, the crossing variables that it assigns.
+// For each if and loop in order, the variables that it assigns and that need a value at its joins.
 std::vector<Variables> assigned_variables(const Function& function) {
-  const std::vector<bool> crosses = crossing_variables(function);
+  const std::vector<bool> crosses = crossing_variables(function), unsettled = unsettled_variables(function);
   std::vector<Variables> assigned;
   std::vector<size_t> open;
   for (const Instruction& instruction : function.code) {
@@ -39,7 +64,7 @@ std::vector<Variables> assigned_variables(const Function& function) {
       assigned.emplace_back();
     } else if (instruction.kind == Kind::set && !open.empty()) {
       for (const uint32_t variable : instruction.results)
-        if (crosses[variable]) assigned[open.back()].push_back(variable);
+        if (crosses[variable] && unsettled[variable]) assigned[open.back()].push_back(variable);
     } else if (instruction.kind == Kind::endif || instruction.kind == Kind::endloop) {
       Variables& inner = assigned[open.back()];
       std::sort(inner.begin(), inner.end());

@@ -1,4 +1,4 @@
-"""Runs one kernel as written in each language. All become IL and go through one compiler, so they take the same time."""
+"""Runs one kernel as written in each language. All become IL and go through one compiler, so they take as long."""
 
 from pathlib import Path
 

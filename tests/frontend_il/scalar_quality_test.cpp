@@ -62,6 +62,23 @@ TEST(ScalarCode, SumsThatAreStoredOneByOneStillUseEveryChannel) {
   EXPECT_EQ(kernel.cf_ops[CfOp::TEX], 1);
 }
 
+// Sums of three channels, stored with a zero in the fourth.
+Compiled vector_sums(int sums) {
+  return scalar(in_loop(load(3, 0) + repeat(sums, "mad r1{0:02}.xyz_, r3, l{1}.x, r1{0:02}")) +
+                repeat(sums, "mov g[r1.x+{0}], r1{0:02}"));
+}
+
+TEST(ScalarCode, TheBoundCountsTheMovesThatStartALoop) {
+  // Five more sums take 15 multiply-adds and 15 moves.
+  EXPECT_EQ(vector_sums(20).statistics.lower_bound - vector_sums(15).statistics.lower_bound, 6);
+}
+
+TEST(ScalarCode, AConstantStoredWithALoopsResultsIsSetBeforeTheLoop) {
+  const Compiled kernel = vector_sums(16);
+  const auto end = std::ranges::find(kernel.code.cf, CfOp::LOOP_END, &isa::CfInstruction::op);
+  for (auto after = end; after != kernel.code.cf.end(); ++after) EXPECT_LE(after->bundles.size(), 1U);
+}
+
 TEST(ScalarCode, LoadsThatAllComeFirstSinkToTheirUsesRatherThanSpill) {
   std::string loads, sum;
   for (int i = 0; i < 128; ++i) {

@@ -97,6 +97,35 @@ def test_a_long_kernel_is_right_and_still_merges_its_stores():
     assert a.tolist() == [*range(0, 600 * 700, 700), *range(700), *[0] * 400]
 
 
+@pytest.mark.parametrize("around", ["", "for (int trip = 0; trip < limits[1]; ++trip)"])
+def test_what_early_returns_read_does_not_stay_live_along_their_chain(cli, around):
+    returns = "".join(f"if (x < limits[{i}]) return x + {i}; x = (x * 5 + {i}) & 4095;" for i in range(200))
+    Path("k.cl").write_text(f"""int f(int x, global int* limits) {{ {around} {{ {returns} }} return -1; }}
+    kernel void k(global int* a, global int* limits) {{ a[get_global_id(0)] = f(a[get_global_id(0)], limits); }}""")
+    assert cli.json("compile k.cl --chip hd5870")["gprs"] <= 8
+
+    def f(x):
+        for i in range(200):
+            if x < i:
+                return x + i
+            x = (x * 5 + i) & 4095
+        return -1
+
+    args = [np.arange(64, dtype=np.int32), np.arange(200, dtype=np.int32)]
+    a = vliw5.run("k.cl", "hd5870", grid=64, args=args, outputs=["arg0"]).outputs["arg0"]
+    assert a.tolist() == [f(x) for x in range(64)]
+
+
+def test_the_sums_of_a_loop_that_may_not_run_start_in_one_place():
+    text = listing("""kernel void k(global float16* a, int n) {
+      float16 sum = 0; for (int i = 0; i < n; ++i) sum += a[i]; a[0] = sum; }""")
+    assert "ELSE" not in text
+    assert len(re.findall(r"MOV .*, 0.0f", text)) <= 16 + 1
+    for n in (0, 2):
+        args = [np.full(32, 3, np.float32), n]
+        assert (vliw5.run("k.cl", "hd5870", grid=1, args=args, outputs=["arg0"]).outputs["arg0"][:16] == 3 * n).all()
+
+
 TWO_KERNELS = """constant int steps[3] = {4, 5, 6};
 kernel void first(global int* a, int n) {
   for (int i = 0; i < n; i++)

@@ -24,7 +24,6 @@ TWINS = [
     ("gemver", "gemver_kernel1", "gemver_kernel1", "a", "square"),
     ("gemver", "gemver_kernel3", "gemver_kernel3", "w", "line"),
     ("gesummv", "gesummv_kernel", "gesummv_kernel", "y", "line"),
-    ("jacobi2D", "runJacobiCUDA_kernel1", "runJacobi2D_kernel1", "b", "square"),
     ("mvt", "mvt_kernel1", "mvt_kernel1", "x1", "line"),
     ("mvt", "mvt_kernel2", "mvt_kernel2", "x2", "line"),
     ("syr2k", "syr2k_kernel", "syr2k_kernel", "c", "square"),

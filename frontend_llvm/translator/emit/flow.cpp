@@ -3,6 +3,7 @@
 // register, unless it is the only place that lanes can be heading for.
 #include "frontend_llvm/translator/emit/flow.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -21,14 +22,38 @@ constexpr int deepest_nesting = 12;
 // Blocks, by their place in reverse post-order.
 using Blocks = std::set<uint32_t>;
 
+// After its loop, each early return's block would need what it reads passed along by every break. So if there are many,
+// they run before their breaks. Lanes leave on different trips, so a barrier cannot go there.
+void draw_returns_into_loops(llvm::Function& function, llvm::LoopInfo& loops) {
+  constexpr size_t most_after_a_loop = 8;
+  const auto waits_for_others = [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    return call && call->getCalledOperand()->getName().starts_with("il.fence");
+  };
+  llvm::MapVector<llvm::Loop*, std::vector<BasicBlock*>> returns;
+  for (BasicBlock& block : function) {
+    llvm::Loop* left = loops.getLoopFor(block.getUniquePredecessor());
+    if (left && !loops.getLoopFor(&block) && block.getUniqueSuccessor() && llvm::none_of(block, waits_for_others))
+      returns[left].push_back(&block);
+  }
+  for (const auto& [loop, blocks] : returns)
+    if (blocks.size() > most_after_a_loop)
+      for (BasicBlock* block : blocks) loop->addBasicBlockToLoop(block, loops);
+}
+
 class Flow {
  public:
   Flow(Context& context, const std::function<void(const llvm::Instruction&)>& emit) : context_(context), emit_(emit) {
+    draw_returns_into_loops(context.function, loops_);
     for (const BasicBlock* block : llvm::ReversePostOrderTraversal(&context.function)) {
       numbers_[block] = blocks_.size();
       blocks_.push_back(block);
     }
     for (const BasicBlock* block : llvm::drop_begin(blocks_)) owned_[owner_of(block)].insert(numbers_[block]);
+    for (const BasicBlock* block : llvm::reverse(llvm::drop_begin(blocks_))) {
+      const uint32_t with_itself = dominated_[block] + 1;
+      dominated_[dominator_of(block)] += with_itself;
+    }
     tested_.resize(blocks_.size() + 1);
   }
 
@@ -51,9 +76,13 @@ class Flow {
 
   uint32_t kernel_end() const { return blocks_.size(); }
 
+  const BasicBlock* dominator_of(const BasicBlock* block) const {
+    return dominators_.getNode(block)->getIDom()->getBlock();
+  }
+
   // Its dominator, or the outermost loop that holds the dominator and that it lies after.
   const void* owner_of(const BasicBlock* block) const {
-    const BasicBlock* dominator = dominators_.getNode(block)->getIDom()->getBlock();
+    const BasicBlock* dominator = dominator_of(block);
     const void* owner = dominator;
     for (const llvm::Loop* loop = loops_.getLoopFor(dominator); loop && !loop->contains(block);
          loop = loop->getParentLoop())
@@ -152,8 +181,11 @@ class Flow {
     out_.close("endif");
   }
 
+  // The lesser arm always nests, or what an early return reads would stay live to the end of the chain.
   bool is_arm(uint32_t target, const Region& here) const {
-    return blocks_[target]->getUniquePredecessor() && here.waiting.contains(target) && out_.depth() < deepest_nesting;
+    const BasicBlock* from = blocks_[target]->getUniquePredecessor();
+    if (!from || !here.waiting.contains(target)) return false;
+    return out_.depth() < deepest_nesting || 2 * (dominated_.lookup(blocks_[target]) + 1) <= dominated_.lookup(from);
   }
 
   void arm(const BasicBlock& from, uint32_t target, Region& here) {
@@ -196,10 +228,11 @@ class Flow {
   Writer& out_ = context_.out;
   const std::function<void(const llvm::Instruction&)>& emit_;
   const llvm::DominatorTree dominators_{context_.function};
-  const llvm::LoopInfo loops_{dominators_};
+  llvm::LoopInfo loops_{dominators_};
   std::vector<const BasicBlock*> blocks_;
   llvm::DenseMap<const BasicBlock*, uint32_t> numbers_;
-  llvm::DenseMap<const void*, Blocks> owned_;  // By a block or a loop.
+  llvm::DenseMap<const BasicBlock*, uint32_t> dominated_;  // How many other blocks each dominates.
+  llvm::DenseMap<const void*, Blocks> owned_;              // By a block or a loop.
   std::vector<OpenLoop> open_loops_;
   const Words next_ = out_.new_registers(1);
   std::vector<std::pair<uint32_t, size_t>> notes_;  // A target, and the line that notes it.

@@ -18,30 +18,42 @@
 namespace vliw5::translator {
 namespace {
 
-// Passes whose time grows with the square of the loops, or of the blocks, are left out of a kernel that has more.
-constexpr size_t most_loops = 1024, most_blocks = 2048;
+// Passes whose time grows with the square of the loops, of one loop's exits, or of the blocks, are left out of a kernel
+// that has more.
+constexpr size_t most_loops = 1024, most_exits = 128, most_blocks = 2048;
 
-const char* if_few_loops(const llvm::Function& function, const char* passes) {
+const char* if_few_exits(llvm::Function& function, const char* passes) {
+  const auto has_few = [](const llvm::Loop* loop) {
+    llvm::SmallVector<llvm::BasicBlock*> exits;
+    loop->getUniqueExitBlocks(exits);
+    return exits.size() <= most_exits;
+  };
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  return llvm::all_of(loops.getLoopsInPreorder(), has_few) ? passes : "";
+}
+
+const char* if_few_loops(llvm::Function& function, const char* passes) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   llvm::FindFunctionBackedges(function, back_edges);
-  return back_edges.size() <= most_loops ? passes : "";
+  return back_edges.size() <= most_loops ? if_few_exits(function, passes) : "";
 }
 
 // Not LLVM's -O2. Regrouping sums makes chains of trees, and threading jumps splits what the lanes would run together.
-std::string simplification(const llvm::Function& function) {
+std::string simplification(llvm::Function& function) {
   return fmt::format("sroa,early-cse<memssa>,combine,simplifycfg,{}sroa",
                      if_few_loops(function,
                                   "loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,combine,"
                                   "loop(indvars,loop-deletion,loop-unroll-full),"));
 }
 
-std::string optimisation(const llvm::Function& function) {
+std::string optimisation(llvm::Function& function) {
   return fmt::format(
-      "{}sccp,combine,simplifycfg,loop-mssa(licm<allowspeculation>),{}sroa,"
+      "{0}sccp,combine,simplifycfg,{1}{2}sroa,"
       "early-cse<memssa>,correlated-propagation,dse,adce,combine,simplifycfg,"
-      "separate-const-offset-from-gep,early-cse<memssa>,loop-mssa(licm<allowspeculation>),"
+      "separate-const-offset-from-gep,early-cse<memssa>,{1}"
       "infer-alignment,merge-accesses",
       function.size() <= most_blocks ? "gvn<no-pre;no-load-pre>," : "",
+      if_few_exits(function, "loop-mssa(licm<allowspeculation>),"),
       if_few_loops(function, "loop-unroll<O2;no-runtime;no-peeling>,"));
 }
 
