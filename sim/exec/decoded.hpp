@@ -9,7 +9,10 @@
 namespace vliw5::exec {
 
 // What went wrong when a kernel's launches ran on several host threads.
-enum class Past : uint8_t { nothing_wrong, wrote_an_input, needed_one_thread };
+struct Past {
+  std::atomic<bool> wrote_an_input, needed_one_thread;
+  std::atomic<bool> checks_cost_too_much;  // In functional mode.
+};
 
 struct DecodedKernel {
   isa::Program program;
@@ -22,7 +25,7 @@ struct DecodedKernel {
   int shared_gprs = 0;
   size_t most_accesses = 1;  // In one step.
   std::shared_ptr<const Lowered> lowered;
-  mutable std::atomic<Past> past = Past::nothing_wrong;  // Only the host's time depends on it.
+  mutable Past past;  // Only the host's time depends on it.
 
   // "CF 04 ALU, k.il:12"; `line` 0 means the CF instruction's own.
   std::string place(uint32_t cf_address, uint32_t line = 0) const;

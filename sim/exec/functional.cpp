@@ -127,7 +127,7 @@ void run_ahead(GroupsAhead& ahead, Executor& executor, const RunControl& control
 
 void run_functional(Executor& executor, const config::Config& config, const RunControl& control, int most_groups) {
   const auto residents = static_cast<size_t>(config.simd.count);
-  while (GroupsAhead::suits(executor, control)) {
+  while (GroupsAhead::suits(executor, control, false)) {
     GroupsAhead ahead(executor, control, residents);
     try {
       run_ahead(ahead, executor, control, residents);

@@ -69,12 +69,20 @@ bool is_guarded(LaunchState& launch, const Written& written, const isa::FetchIns
   }
 }
 
+// The other atomics are there because wavefronts share a word, in an order that matters.
+bool stores_or_adds(isa::RatOp op) {
+  using enum isa::RatOp;
+  constexpr std::array ops = {NOP,   STORE_TYPED, STORE_RAW, STORE_RAW_FDENORM, STORE_DWORD, STORE_SHORT, STORE_BYTE,
+                              MSKOR, ADD,         SUB};
+  return std::ranges::count(ops, op) > 0;
+}
+
 bool is_guarded(const isa::CfInstruction& cf) {
   using enum isa::CfFormat;
   switch (info(cf.op).format) {
     case swizzled_export: return true;
     case memory: return cf.op != isa::CfOp::MEM_SCRATCH;
-    case rat: return !isa::returns_value(cf.out.rat_op);
+    case rat: return stores_or_adds(cf.out.rat_op);
     default: return is_private(cf.op) || cf.op == isa::CfOp::ALU_EXTENDED || cf.op == isa::CfOp::END;
   }
 }

@@ -42,6 +42,17 @@ void offset(Lanes& out, const Lanes& in, uint32_t distance, uint32_t mask) {
     store(hn::And(load<U>(in, lane) + bits(distance), bits(mask)), out, lane);
 }
 
+bool offset_within(Lanes& out, const Lanes& in, uint32_t distance, uint32_t mask, uint32_t last) {
+  U most = bits(last);
+  HWY_UNROLL(8)
+  for (int lane = 0; lane < lane_count; lane += width) {
+    const U value = hn::And(load<U>(in, lane) + bits(distance), bits(mask));
+    most = hn::Max(most, value);
+    store(value, out, lane);
+  }
+  return hn::AllTrue(du, most == bits(last));
+}
+
 void scale(Lanes& out, const Lanes& index, uint32_t stride, uint32_t base) {
   const U most = bits(stride ? ~0U / stride : ~0U);
   HWY_UNROLL(8)
@@ -259,9 +270,9 @@ void round_to_halves(Lanes& out, const Lanes& floats, uint32_t most_positive, ui
 }
 
 const LaneTools* tools() {
-  static constexpr LaneTools table{zero_lanes,   copy,          blend,   offset,         scale,       confine,
-                                   limit,        nearest_texel, outside, texel_pair,     interpolate, texel_offsets,
-                                   same_pattern, gather,        scatter, round_to_halves};
+  static constexpr LaneTools table{zero_lanes,    copy,         blend,         offset,  offset_within,  scale,
+                                   confine,       limit,        nearest_texel, outside, texel_pair,     interpolate,
+                                   texel_offsets, same_pattern, gather,        scatter, round_to_halves};
   return &table;
 }
 

@@ -24,6 +24,8 @@ struct LaneTools {
   void (*blend)(Lanes& out, const Lanes& in, LaneMask lanes);
   // out = (in + distance) & mask.
   void (*offset)(Lanes& out, const Lanes& in, uint32_t distance, uint32_t mask);
+  // The same, and says whether no lane of `out` is past `last`.
+  bool (*offset_within)(Lanes& out, const Lanes& in, uint32_t distance, uint32_t mask, uint32_t last);
   // out = index * stride + offset, or 0xFFFFFFFF if the product overflows.
   void (*scale)(Lanes& out, const Lanes& index, uint32_t stride, uint32_t offset);
   // Gives the lanes outside a mask, which is not empty, the value of one inside.
@@ -59,7 +61,8 @@ void for_each_lane(LaneMask lanes, Visit visit) {
 // Where a table of `places` keeps what is known of values - base. A few lanes tell most patterns apart.
 inline size_t place_of_pattern(const Lanes& values, uint32_t base, LaneMask lanes, size_t places) {
   auto hash = static_cast<uint32_t>(lanes + (lanes >> 32) * 3);
-  for (const size_t lane : {2, 9, 20, 37, 63}) hash = std::rotl(hash, 7) + values[lane] - base;
+  const auto sample = [&](size_t lane, int shift) { return std::rotl(values[lane] - base, shift); };
+  hash += sample(2, 28) + sample(9, 21) + sample(20, 14) + sample(37, 7) + sample(63, 0);
   const uint32_t mixed = hash * 0x9E3779B1U;
   return mixed * places >> 32;
 }

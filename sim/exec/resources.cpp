@@ -92,7 +92,7 @@ const Space* Resources::find(isa::Resource resource) {
 const BufferView& Resources::fetch_buffer(const isa::FetchInstruction& fetch, int number) {
   const auto resolve = [&] {
     const isa::FetchBuffer buffer = exec::fetch_buffer(kernel_.program.metadata, fetch, number);
-    BufferView view{find(buffer.source), buffer.stride_bytes, buffer.element_dwords, buffer.cached};
+    BufferView view{find(buffer.source), buffer.stride_bytes, {.channels = buffer.element_dwords}, buffer.cached};
     if (buffer.source.kind == ResourceKind::return_buffer) {
       const int rat = buffer.source.number;
       view.typed = declared_typed_uav(rat);
@@ -100,6 +100,8 @@ const BufferView& Resources::fetch_buffer(const isa::FetchInstruction& fetch, in
     }
     if (buffer.source.is_uav() && fetch.op == isa::FetchOp::GET_BUFFER_RESINFO)
       view.typed = declared_typed_uav(buffer.source.number);
+    if (view.typed) view.element = texel_element(*view.typed);
+    view.element = stated_element(fetch).value_or(view.element);
     return view;
   };
   if (number != fetch.resource) return indexed_view_ = resolve();

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "sim/exec/decoded.hpp"
+#include "sim/exec/memory/element.hpp"
 #include "sim/exec/step.hpp"
 
 namespace vliw5::exec {
@@ -15,7 +16,7 @@ constexpr int pixel_targets = 8;
 struct BufferView {
   const Space* space = nullptr;
   uint32_t stride_bytes = 0;
-  uint8_t element_dwords = 4;
+  Element element;
   bool cached = true;
   const Image* typed = nullptr;  // The UAV whose format the elements have.
 };

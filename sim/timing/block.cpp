@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <utility>
 
 #include "support/errors.hpp"
 
@@ -19,25 +20,87 @@ size_t Stage::add(Block& block) {
   constexpr size_t most_blocks = size_t{1} << rank_bits;
   if (blocks_.size() == most_blocks) throw InputError(fmt::format("plug-ins may add {} blocks at most", most_blocks));
   blocks_.push_back(&block);
+  dues_.push_back(never);
   turns_.resize(2 * std::bit_ceil(blocks_.size()), turn_of(never, 0));
   return blocks_.size() - 1;
 }
 
-void Stage::activate(Cycle last_cycle) {
-  const Cycle horizon = horizon_ = std::min(due() + lookahead_, last_cycle + 1);
-  armed_ = 0;  // What its blocks book meanwhile sets no alarm.
-  while (due() < horizon) {
-    now_ = due();
-    const size_t rank = turns_[1] - turn_of(now_, 0);
-    Block& block = *blocks_[rank];
-    block.due_ = block.advance(now_, horizon);
-    book(rank, block.due_);
+// False if one as short is known.
+bool Stage::shorten(std::vector<Path>& paths, Path path) {
+  const auto known = std::ranges::find(paths, path.sender, &Path::sender);
+  if (known == paths.end()) {
+    paths.push_back(path);
+    return true;
   }
-  arm(due());
+  return path.latency < std::exchange(known->latency, std::min(known->latency, path.latency));
+}
+
+void Stage::add_input(const Stage& sender, Cycle latency) {
+  if (&sender == this)
+    takes_turns_ = true;
+  else
+    shorten(inputs_, {&sender, latency});
+}
+
+void Stage::open_to_outside() {
+  open_ = true;
+  limit_lookahead(1);
+}
+
+void Stage::find_paths() {
+  paths_ = inputs_;
+  for (bool shortened = true; std::exchange(shortened, false);) {
+    for (size_t i = 0; i < paths_.size(); ++i) {
+      const Path known = paths_[i];
+      for (const auto [sender, latency] : known.sender->inputs_)
+        shortened |= shorten(paths_, {sender, latency + known.latency});
+    }
+  }
+  for (const auto [sender, latency] : paths_)
+    if (sender->open_) limit_lookahead(latency);
+  std::erase_if(paths_, [](Path path) { return path.sender->open_; });
+}
+
+// Of any message that has yet to be sent. Two stages so overtake each other, each by their whole round trip.
+Cycle Stage::first_arrival() const {
+  Cycle first = due_ + most_lookahead_;
+  for (const auto [sender, latency] : paths_) first = std::min(first, sender->due_ + latency);
+  return first;
+}
+
+void Stage::activate(Cycle last_cycle) {
+  if (paths_.empty()) find_paths();
+  horizon_ = std::min(first_arrival(), last_cycle + 1);
+  now_ = std::exchange(due_, 0);  // What its blocks book meanwhile sets no alarm.
+  arm(takes_turns_ ? take_turns() : run_each());
+}
+
+// These two give the next cycle in which a block is due.
+Cycle Stage::take_turns() {
+  while (cycle_of(turns_[1]) < horizon_) {
+    now_ = cycle_of(turns_[1]);
+    const size_t rank = turns_[1] - turn_of(now_, 0);
+    dues_[rank] = blocks_[rank]->advance(now_, horizon_);
+    book(rank, dues_[rank]);
+  }
+  return cycle_of(turns_[1]);
+}
+
+Cycle Stage::run_each() {
+  Cycle next = never;
+  for (size_t rank = 0; rank < dues_.size(); ++rank) {
+    Cycle& due = dues_[rank];
+    while (due < horizon_) {
+      now_ = due;
+      due = blocks_[rank]->advance(now_, horizon_);
+    }
+    next = std::min(next, due);
+  }
+  return next;
 }
 
 void Stage::arm(Cycle cycle) {
-  armed_ = cycle;
+  due_ = cycle;
   if (alarm_ != nullptr && cycle != never) alarm_->set(cycle);
 }
 

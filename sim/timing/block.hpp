@@ -25,6 +25,7 @@ class Block {
 
   std::string name() const { return block_name(kind_, number_); }
   Stage& stage() const { return stage_; }
+  size_t rank() const { return rank_; }  // Among the blocks of its stage.
   // What it holds and waits for, a line each; empty if idle.
   virtual std::string state() const = 0;
 
@@ -49,7 +50,6 @@ class Block {
   virtual Cycle advance(Cycle now, Cycle horizon) = 0;
 
   Stage& stage_;
-  Cycle due_ = never;
   const size_t rank_;
   const std::string_view kind_;
   const int number_;
@@ -63,29 +63,48 @@ class Alarm {
 };
 
 // The blocks of one kind, such as all L2 slices. Waking a SystemC process costs more than most of what a block does, so
-// a stage wakes once for all of its blocks, and runs them by cycle and then in the order in which they were made.
-// Stages share nothing that changes, except through links.
+// a stage wakes once for all of its blocks. Stages share nothing that changes, except through links.
 class Stage {
  public:
   const std::vector<Block*>& blocks() const { return blocks_; }
   events::Counters& counters() { return counters_; }
   void attach(Alarm* alarm) { alarm_ = alarm; }
 
-  // How far beyond its first due block it may work: the least latency of the links from other stages.
-  Cycle lookahead() const { return lookahead_; }
-  void limit_lookahead(Cycle cycles) { lookahead_ = std::min(lookahead_, cycles); }
+  // Blocks that send to their own stage take turns: by cycle, and then in the order in which they were made.
+  void add_input(const Stage& sender, Cycle latency);
+  void limit_lookahead(Cycle cycles) { most_lookahead_ = std::min(most_lookahead_, cycles); }
+  // Its blocks may be woken at any time, by something that is not a stage.
+  void open_to_outside();
 
-  Cycle due() const { return cycle_of(turns_[1]); }
+  Cycle due() const { return due_; }
   const Cycle& now() const { return now_; }          // Of the block that ran last.
   const Cycle& horizon() const { return horizon_; }  // Its blocks may have done everything before this cycle.
 
-  // Call at due(). No block acts after `last_cycle`.
+  void wake(size_t rank, Cycle cycle) {
+    if (cycle >= dues_[rank]) return;
+    dues_[rank] = cycle;
+    if (takes_turns_) book(rank, cycle);
+    if (cycle < due_) arm(cycle);
+  }
+
+  // Call at due(), which no other stage's is before. No block acts after `last_cycle`.
   void activate(Cycle last_cycle);
 
  private:
   friend class Block;
 
+  // What `sender` does takes at least `latency` cycles to reach this stage.
+  struct Path {
+    const Stage* sender;
+    Cycle latency;
+  };
+
   size_t add(Block& block);
+  static bool shorten(std::vector<Path>& paths, Path path);
+  void find_paths();
+  Cycle first_arrival() const;
+  Cycle take_turns();
+  Cycle run_each();
 
   void book(size_t rank, Cycle cycle) {
     Turn first = turn_of(cycle, rank);
@@ -94,24 +113,23 @@ class Stage {
       first = std::min(first, turns_[node ^ 1]);
     }
     turns_[1] = first;
-    if (cycle < armed_) arm(cycle);
   }
 
   void arm(Cycle cycle);
 
-  Cycle lookahead_ = never;
-  std::vector<Block*> blocks_;
+  Cycle due_ = never, now_ = 0, horizon_ = 0;
+  std::vector<Cycle> dues_;  // By rank.
+  bool takes_turns_ = false, open_ = false;
   std::vector<Turn> turns_{0, turn_of(never, 0)};  // A tournament: node n has the earlier of 2n and 2n + 1.
+  std::vector<Block*> blocks_;
   Alarm* alarm_ = nullptr;
-  Cycle armed_ = never, now_ = 0, horizon_ = 0;
+  std::vector<Path> inputs_;  // Over one link.
+  std::vector<Path> paths_;   // Over any number, round trips from this stage among them.
+  Cycle most_lookahead_ = never;
   events::Counters counters_;
 };
 
-inline void Block::wake_at(Cycle cycle) {
-  if (cycle >= due_) return;
-  due_ = cycle;
-  stage_.book(rank_, cycle);
-}
+inline void Block::wake_at(Cycle cycle) { stage_.wake(rank_, cycle); }
 
 // A message came for a cycle that its reader had already worked through.
 [[noreturn]] void throw_causality_error(const Block& reader, Cycle arrival, Cycle reached);

@@ -133,7 +133,7 @@ void WiredChip::add_insertions(const RunContext& context, std::vector<Insertion>
   for (const config::ActiveMechanism& active : config::active_mechanisms(context.config, LinkBlock::kind))
     insertions.push_back({active});
   shaders.dispatcher.announces_end = true;
-  stages.cuts.limit_lookahead(1);
+  stages.cuts.open_to_outside();
   for (const Insertion& insertion : insertions) {
     const std::string_view wanted = insertion.traits().link;
     in_context(fmt::format("the block '{}'", insertion.source.mechanism->name), [&] {

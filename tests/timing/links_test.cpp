@@ -41,13 +41,22 @@ struct Rewired {
 
 const std::vector<std::string> even_latencies = {"l1.latency=100", "l2.latency=60", "dram.latency=200"};
 
-TEST(Links, OneThatIsShortenedBelowTheOldLookaheadSavesExactlyItsCycles) {
+TEST(Links, OneThatIsShortenedToOneCycleSavesExactlyItsCycles) {
   const Rig rig(chip("hd4870", even_latencies), repeat("TEX:\n SAMPLE R1, R0.0000, t1, s0 UNNORM(XYZW)\n", 2));
   Rewired usual(rig, [](Links& /*links*/) {});
   Rewired shortened(rig, [](Links& links) { links.l2.latency.back = 1; });
-  EXPECT_EQ(usual.chip.stages.texture.lookahead(), 30);
-  EXPECT_EQ(shortened.chip.stages.texture.lookahead(), 1);
   EXPECT_EQ(usual.run() - shortened.run(), 29);  // One miss, and then a hit.
+}
+
+TEST(Links, LetAStageWorkUntilItsOwnFirstMessageCouldBeAnswered) {
+  const Rig rig(chip("hd4870", even_latencies), "TEX:\n SAMPLE R1, R0.0000, t1, s0 UNNORM(XYZW)\n");
+  for (const Cycle back : {30, 1}) {
+    Rewired idle(rig, [&](Links& links) { links.l2.latency.back = back; });
+    Stage& texture = idle.chip.stages.texture;
+    texture.blocks()[0]->wake_at(1000);
+    texture.activate(idle.context.last_cycle);
+    EXPECT_EQ(texture.horizon(), 1000 + 30 + back);
+  }
 }
 
 TEST(Links, EachShortenedToOneCycleAgreesWithThePlainMemory) {

@@ -497,6 +497,7 @@ events::Counters run_on_plain_memory(exec::Executor& executor, const config::Con
                                      const std::function<void(Links&)>& adjust) {
   const RunContext context(config);
   Stage shader, unused;
+  unused.open_to_outside();
   Links links(context);
   if (adjust) adjust(links);
   ShaderArray shaders(shader, context, executor, links);

@@ -43,6 +43,7 @@ std::string text_of(const std::exception_ptr& failure) {
 ThreadedRun run(const Experiment& experiment, int threads, bool functional, std::function<void(double)> progress = {}) {
   Rig rig(experiment.config, experiment.source);
   const std::span global = rig.wavefronts(experiment.wavefronts).bindings.spaces["g"].parts[0].memory.bytes;
+  rig.bindings.spaces["uav1"] = rig.bindings.spaces["g"];
   // The rest stays zero, which is undone in another way.
   const std::span words(reinterpret_cast<uint32_t*>(global.data()), global.size() / 8);
   std::iota(words.begin(), words.end(), 1);
@@ -81,7 +82,7 @@ bool expect_equal_figures(const Experiment& experiment, std::initializer_list<in
 // r0 has the thread's number in the grid, in its group, and the latter in bytes. r5 is what it computes.
 std::string kernel_of(const std::string& body, int group = 256) {
   return fmt::format(
-      "il_cs_2_0\ndcl_num_thread_per_group {}\ndcl_lds_id(1) 1024\ndcl_literal l0, 1, 2, 31, 64\n"
+      "il_cs_2_0\ndcl_num_thread_per_group {}\ndcl_lds_id(1) 1024\ndcl_raw_uav_id(1)\ndcl_literal l0, 1, 2, 31, 64\n"
       "dcl_literal l1, 32768, 0xFFFF, 1023, 0x9E3779B1\n"
       "mov r0.x, vAbsTidFlat.x\nmov r0.y, vTidInGrpFlat.x\nishl r0.z, r0.y, l0.y\nmov r5, r0.xxxx\n"
       "{}iadd r1.x, r0.x, l1.x\nmov g[r1.x], r5\nend\n",
@@ -99,6 +100,8 @@ const std::string load_local =
 const std::string bin = "iand r1.x, r5.x, l0.z\nishl r1.x, r1.x, l0.y\n";
 const std::string add_local = bin + "lds_add_id(1) r1.x, l0.x\n";
 
+const std::string add_global = bin + "uav_add_id(1) r1.x, r5.x\n";
+
 std::string loop(const std::string& trips, const std::string& body) {
   return trips + "whileloop\nbreak_logicalz r4.x\n" + body + "iadd r4.x, r4.x, l0.x_neg(x)\nendloop\n";
 }
@@ -107,7 +110,7 @@ TEST(Threads, ServeWavefrontsThatShareOnlyAcrossBarriers) {
   for (const std::string& body :
        {read_own + write_own + read_own, read_other_group, write_own + barrier + read_other_wavefront,
         read_other_wavefront + barrier + write_own, store_local + barrier + load_local + barrier + store_local,
-        add_local + add_local + barrier + load_local})
+        add_local + add_local + barrier + load_local, add_global})
     EXPECT_TRUE(expect_equal_figures({chip("hd5870"), kernel_of(body)}, {2})) << body;
 }
 
@@ -116,7 +119,7 @@ TEST(Threads, LeaveARaceToOneThread) {
        {write_own + read_other_wavefront, read_other_wavefront + write_own, write_own + barrier + read_other_group,
         read_other_group + read_own + barrier + write_own, std::string("mov g[0], r5\n"), store_local + load_local,
         store_local + barrier + load_local + store_local, add_local + load_local,
-        bin + "lds_read_add_id(1) r5.x, r1.x, l0.x\n"})
+        add_global + "uav_raw_load_id(1) r5.x, r1.x\n", bin + "lds_read_add_id(1) r5.x, r1.x, l0.x\n"})
     EXPECT_FALSE(expect_equal_figures({chip("hd5870"), kernel_of(body)}, {2})) << body;
 }
 

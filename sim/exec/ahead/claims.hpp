@@ -22,6 +22,13 @@ struct Window {
 
   int64_t number = 0;
   uint64_t dwords = 0;
+
+  // The two that hold these dwords, where bit 0 stands for the dword `first`.
+  static std::array<Window, 2> split(int64_t first, uint64_t dwords) {
+    const int64_t number = first >> shift;
+    const auto place = static_cast<int>(first - (number << shift));
+    return {{{number, dwords << place}, {number + 1, dwords >> 1 >> (63 - place)}}};
+  }
 };
 
 // The dwords of a window that one party has used, by Use.
@@ -31,13 +38,14 @@ using Marks = std::array<uint64_t, kinds_of_use>;
 template <class Bits>
 class Claims {
  public:
-  // `own` has the earlier uses of the same party. Throws Race.
-  void add(Marks& own, Use use, uint64_t dwords) {
+  // `own` has the earlier uses of the same party. Says whether another has made this use too. Throws Race.
+  bool add(Marks& own, Use use, uint64_t dwords) {
     const auto kind = static_cast<size_t>(use);
     dwords &= ~own[kind];
-    if (dwords == 0) return;
+    if (dwords == 0) return false;
     own[kind] |= dwords;
-    if (const uint64_t again = fetch_or(by_any_[kind], dwords) & dwords; again != 0) by_several_[kind] |= again;
+    const uint64_t again = fetch_or(by_any_[kind], dwords) & dwords;
+    if (again != 0) by_several_[kind] |= again;
 
     uint64_t rivals = 0;
 #pragma GCC unroll 3
@@ -46,6 +54,7 @@ class Claims {
       if (!commutes) rivals |= by_several_[other] | (by_any_[other] & ~own[other]);
     }
     if ((rivals & dwords) != 0) throw Race();
+    return again != 0;
   }
 
  private:

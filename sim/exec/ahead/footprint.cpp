@@ -20,17 +20,17 @@ void Footprint::make_rows(size_t count) {
   by_wavefront_.resize(count * wavefronts_);
 }
 
-void Footprint::touch_memory(uint32_t wavefront, Use use, Window window, Region& region) {
+bool Footprint::touch_memory(uint32_t wavefront, Use use, Window window, Region& region) {
   const auto [place, added] = windows_.try_emplace(window.number);
   MemoryWindow& known = place->second;
   if (added) {
     known = {lds_rows_ + windows_.size() - 1, &region.claims(window.number)};
     make_rows(known.row + 1);
   }
-  const bool first_write = use == Use::write && known.own[static_cast<size_t>(Use::write)] == 0;
+  const bool first_write = use != Use::read && known.own[static_cast<size_t>(use)] == 0;
   if (first_write) region.keep(window.number, window.number);
-  known.among_groups->add(known.own, use, window.dwords);
   if (wavefronts_ > 1) claim_in_group(known.row, wavefront, use, window.dwords);
+  return known.among_groups->add(known.own, use, window.dwords);
 }
 
 }  // namespace vliw5::exec

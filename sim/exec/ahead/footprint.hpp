@@ -20,7 +20,8 @@ class Footprint {
   void touch_lds(uint32_t wavefront, Use use, Window window) {
     claim_in_group(static_cast<size_t>(window.number), wavefront, use, window.dwords);
   }
-  void touch_memory(uint32_t wavefront, Use use, Window window, Region& region);
+  // Says whether another group has made this use too.
+  bool touch_memory(uint32_t wavefront, Use use, Window window, Region& region);
 
  private:
   // What belongs to an earlier epoch counts as empty, so a barrier has nothing to clear.

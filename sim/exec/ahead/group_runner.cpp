@@ -75,7 +75,9 @@ void GroupRunner::run(Turn& turn, size_t quota, Tape& tape) {
     tape.write_all(steps.bytes());
     turn.effort += wavefront->effort;
   }
-  if (std::ranges::all_of(wavefronts, &Wavefront::finished)) spare_.push_back(std::move(turn.running));
+  if (!std::ranges::all_of(wavefronts, &Wavefront::finished)) return;
+  guard_.end_group();
+  spare_.push_back(std::move(turn.running));
 }
 
 }  // namespace vliw5::exec

@@ -54,7 +54,7 @@ class GroupRunner {
   void run(Turn& turn, size_t quota, Tape& tape);
 
   const Context& context() const { return context_; }
-  const RaceGuard& guard() const { return guard_; }
+  uint64_t windows_claimed() const { return guard_.windows_claimed(); }
 
  private:
   struct Member {

@@ -21,6 +21,7 @@ struct GroupsAhead::Batch {
   size_t untaken = 0, quota = 0;
   Tape tape;
   Clock::duration took{};
+  uint64_t windows_claimed = 0;
   std::atomic<bool> done = false;
 };
 
@@ -32,7 +33,7 @@ size_t threads_of(const RunControl& control) { return control.threads == 0 ? ava
 
 // A rough count of the launch's bundles, in which memory and loops weigh more.
 uint64_t likely_work(const Executor& executor, const isa::Code& code) {
-  constexpr uint64_t access = 8, iterations = 64;
+  constexpr uint64_t access = 8, iterations = 256;
   uint64_t work = 0;
   bool loops = false;
   for (uint32_t address = 0; address < code.cf.size(); ++address) {
@@ -67,8 +68,9 @@ class GroupsAhead::State {
   State(Executor& executor, const RunControl& control, size_t residents, MakeRecorder make_recorder)
       : executor_(executor),
         launch_(*executor.launch_),
-        guesses_inputs_(launch_.kernel.past == Past::nothing_wrong),
+        guesses_inputs_(!launch_.kernel.past.wrote_an_input),
         make_recorder_(std::move(make_recorder)),
+        must_pay_(!make_recorder_ && !control.threads_for_any_size),
         threads_(threads_of(control)),
         residents_(std::min<uint64_t>(residents, executor.group_count())),
         group_count_(executor.group_count()),
@@ -83,7 +85,13 @@ class GroupsAhead::State {
     crew_.stop();
     for (Region& region : regions_) region.restore();
     executor_.forget_groups();
-    launch_.kernel.past = guessed_wrong_ && guesses_inputs_ ? Past::wrote_an_input : Past::needed_one_thread;
+    Past& past = launch_.kernel.past;
+    if (checks_cost_too_much_)
+      past.checks_cost_too_much = true;
+    else if (guessed_wrong_)
+      past.wrote_an_input = true;
+    else
+      past.needed_one_thread = true;
   }
 
   void keep() {
@@ -165,9 +173,11 @@ class GroupsAhead::State {
     try {
       if (!runner) runner = make_runner();
       const Clock::time_point start = Clock::now();
+      const uint64_t claimed_before = runner->windows_claimed();
       for (Turn& turn : batch.turns)
         if (!failed_) runner->run(turn, batch.quota, batch.tape);
       batch.took = Clock::now() - start;
+      batch.windows_claimed = runner->windows_claimed() - claimed_before;
     } catch (const WriteToInput&) {
       guessed_wrong_ = failed_ = true;
     } catch (...) {
@@ -197,7 +207,22 @@ class GroupsAhead::State {
 
     if (!turn.running && watched_ == turn.group) watched_.reset();
     if (turn.running && !winding_down_) ask_for_turn(resident, {turn.group, std::move(turn.running), resting});
-    if (--batch.untaken == 0) spare_.push_back(&batch);
+    if (--batch.untaken > 0) return;
+    if (must_pay_) check_that_threads_pay(batch);
+    spare_.push_back(&batch);
+  }
+
+  // Without timing, a kernel that does little but move memory spends more on the checks than threads win back.
+  void check_that_threads_pay(const Batch& batch) {
+    using namespace std::chrono_literals;
+    spent_ += batch.took;
+    windows_claimed_ += batch.windows_claimed;
+    if (spent_ < 1ms) return;
+    Clock::duration on_checks = windows_claimed_ * 70ns;
+    for (const Region& region : regions_) on_checks += region.bytes_kept() * 700ns / 1024;
+    if (3 * on_checks < spent_) return;
+    checks_cost_too_much_ = true;
+    throw GaveUp();
   }
 
   // Gives the wavefronts that have steps enough for now.
@@ -231,6 +256,7 @@ class GroupsAhead::State {
   LaunchState& launch_;
   const bool guesses_inputs_;
   const MakeRecorder make_recorder_;
+  const bool must_pay_;
   const size_t threads_, residents_;
   uint64_t group_count_;
   bool winding_down_ = false, kept_ = false;
@@ -238,6 +264,10 @@ class GroupsAhead::State {
   std::deque<Batch> batches_;
   std::vector<Batch*> spare_;
   size_t quotas_given_ = 0;
+
+  Clock::duration spent_{};
+  uint64_t windows_claimed_ = 0;
+  bool checks_cost_too_much_ = false;
 
   // First turns.
   uint64_t begun_ = 0, first_unstarted_ = 0;
@@ -258,11 +288,12 @@ class GroupsAhead::State {
   Crew crew_;
 };
 
-bool GroupsAhead::suits(Executor& executor, const RunControl& control) {
+bool GroupsAhead::suits(Executor& executor, const RunControl& control, bool timed) {
   constexpr uint64_t least_work = 30'000;
   constexpr int most_wavefronts = 64;  // Turn::resting has a bit for each.
   LaunchState& launch = *executor.launch_;
-  if (control.max_cycles != 0 || launch.kernel.past == Past::needed_one_thread) return false;
+  const Past& past = launch.kernel.past;
+  if (control.max_cycles != 0 || past.needed_one_thread || (past.checks_cost_too_much && !timed)) return false;
   if (!control.threads_for_any_size && likely_work(executor, launch.kernel.code) < least_work) return false;
   return threads_of(control) > 1 && launch.demand.wavefronts <= most_wavefronts && groups_may_run_ahead(launch);
 }

@@ -31,7 +31,7 @@ class GroupsAhead {
   using MakeRecorder = std::function<std::unique_ptr<Recorder>()>;
 
   // False if the launch is too small to gain, or its groups may depend on their time or place.
-  static bool suits(Executor& executor, const RunControl& control);
+  static bool suits(Executor& executor, const RunControl& control, bool timed);
   // At most `residents` groups will have started and not finished at any time.
   GroupsAhead(Executor& executor, const RunControl& control, size_t residents, MakeRecorder make_recorder = {});
   ~GroupsAhead();  // Undoes everything, unless it has been kept.

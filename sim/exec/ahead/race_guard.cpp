@@ -4,6 +4,9 @@
 
 namespace vliw5::exec {
 
+// What counts for a region being an input, if nothing has written it so far. A wrong guess costs a second attempt.
+constexpr uint64_t window_read = 1, window_read_by_several_groups = 256, group_ended = 8192, enough_signs = 65536;
+
 RaceGuard::RaceGuard(std::deque<Region>& regions, bool guesses_inputs) : guesses_inputs_(guesses_inputs) {
   for (Region& region : regions) watched_.push_back({&region});
 }
@@ -14,26 +17,37 @@ void RaceGuard::follow(const Wavefront& wavefront, Footprint& of_its_group) {
   alone_ = wavefront.group->members.size() == 1;
 }
 
+void RaceGuard::end_group() {
+  for (Watched& watched : watched_)
+    if (watched.signs_of_input > 0) note_sign_of_input(watched, group_ended);
+}
+
+void RaceGuard::note_sign_of_input(Watched& watched, uint64_t weight) const {
+  watched.signs_of_input += weight;
+  if (guesses_inputs_ && watched.signs_of_input >= enough_signs) watched.region->take_for_input();
+}
+
 RaceGuard::Watched* RaceGuard::find(const std::byte* memory) {
   const auto found = std::ranges::find_if(watched_, [&](const Watched& it) { return it.region->holds(memory); });
   return found != watched_.end() ? &*found : nullptr;
 }
 
 [[gnu::flatten]] void RaceGuard::touch_memory(Use use, const std::byte* memory, const Lanes& offsets, uint32_t bytes) {
-  constexpr uint64_t reads_of_an_input = 2048;
   Watched* watched = find(memory);
   if (watched == nullptr) return;
   Region& region = *watched->region;
-  if (use == Use::read) {
-    if (guesses_inputs_ && ++watched->reads == reads_of_an_input) region.take_for_input();
-    if (region.is_input()) return;
-  } else {
+  if (use != Use::read)
     region.begin_writes();
-  }
+  else if (region.is_input())
+    return;
+
+  uint64_t signs = 0;
   windows_.for_each(region.first_dword(memory), offsets, bytes, [&](Window window) {
-    footprint_->touch_memory(wavefront_, use, window, region);
+    const bool shared = footprint_->touch_memory(wavefront_, use, window, region);
+    signs += shared ? window_read_by_several_groups : window_read;
     ++windows_claimed_;
   });
+  if (use == Use::read) note_sign_of_input(*watched, signs);
 }
 
 [[gnu::flatten]] void RaceGuard::touch_lds(Use use, const Lanes& offsets, uint32_t bytes) {

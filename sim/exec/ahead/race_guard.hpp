@@ -10,10 +10,11 @@ namespace vliw5::exec {
 // WriteToInput. Every lane of `offsets` must hold the byte offset of an active lane.
 class RaceGuard {
  public:
-  // With `guesses_inputs`, a region that is read often before any write is taken for an input.
+  // With `guesses_inputs`, a region that looks like an input is taken for one.
   RaceGuard(std::deque<Region>& regions, bool guesses_inputs);
 
   void follow(const Wavefront& wavefront, Footprint& of_its_group);
+  void end_group();
 
   void touch_memory(Use use, const std::byte* memory, const Lanes& offsets, uint32_t bytes);
   void touch_lds(Use use, const Lanes& offsets, uint32_t bytes);
@@ -25,8 +26,9 @@ class RaceGuard {
  private:
   struct Watched {
     Region* region;
-    uint64_t reads = 0;
+    uint64_t signs_of_input = 0;
   };
+  void note_sign_of_input(Watched& watched, uint64_t weight) const;
   Watched* find(const std::byte* memory);
 
   std::vector<Watched> watched_;

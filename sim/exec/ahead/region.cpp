@@ -30,8 +30,8 @@ int64_t Region::first_dword(const std::byte* memory) const {
 int64_t Region::end_window() const { return first_window_ + static_cast<int64_t>(pages_.size() * page_windows); }
 
 void Region::take_for_input() {
-  Role role = Role::unknown;
-  role_.compare_exchange_strong(role, Role::input);
+  Role role = role_;
+  if (role == Role::unknown) role_.compare_exchange_strong(role, Role::input);
 }
 
 void Region::begin_writes() {
@@ -58,6 +58,7 @@ void Region::keep(int64_t first_window, int64_t last_window) {
       const std::span bytes = bytes_of(number);
       if (!all_zero(bytes)) page.before.assign(bytes.begin(), bytes.end());
       page.written = true;
+      ++pages_kept_;
     });
   }
 }

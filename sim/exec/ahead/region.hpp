@@ -33,6 +33,7 @@ class Region {
   // Call before a write to these windows, so that restore() can undo it.
   void keep(int64_t first_window, int64_t last_window);
   void restore();
+  size_t bytes_kept() const { return pages_kept_ * page_bytes; }
 
  private:
   enum class Role : uint8_t { unknown, input, output };
@@ -52,6 +53,7 @@ class Region {
   const int64_t first_window_;
   std::atomic<Role> role_ = Role::unknown;
   std::vector<Page> pages_;
+  alignas(64) std::atomic<size_t> pages_kept_ = 0;
 };
 
 // Arrays that overlap make one region.

@@ -22,15 +22,31 @@ std::span<const Window> WindowFinder::relative_windows(const Lanes& offsets, uin
 
 void WindowFinder::list_windows(Pattern& pattern) {
   pattern.windows.clear();
-  pattern.sorted = false;
   const auto keep = [&](Window window) { pattern.windows.push_back(window); };
-  Joiner<decltype(keep)> joiner{keep};
-  for (const uint32_t offset : pattern.offsets) {
-    const int64_t first_byte = static_cast<int32_t>(offset);
-    const int64_t first = first_byte >> 2, last = (first_byte + pattern.bytes - 1) >> 2;
-    joiner.add(first, (uint64_t{1} << (last - first + 1)) - 1);
+  const auto for_each_lane = [&](auto add) {
+    for (const uint32_t offset : pattern.offsets) {
+      const int64_t first_byte = static_cast<int32_t>(offset);
+      const int64_t first = first_byte >> 2, last = (first_byte + pattern.bytes - 1) >> 2;
+      add(first, (uint64_t{1} << (last - first + 1)) - 1);
+    }
+  };
+
+  // Lanes that lie close together, in whatever order, go through a table of their windows.
+  constexpr int reach = 16;
+  const auto is_far = [](uint32_t offset) { return offset + reach * Window::bytes >= 2 * reach * Window::bytes; };
+  pattern.sorted = std::ranges::count_if(pattern.offsets, is_far) == 0;
+  if (pattern.sorted) {
+    std::array<uint64_t, 2 * reach + 1> table{};
+    for_each_lane([&](int64_t first, uint64_t dwords) {
+      for (const Window part : Window::split(first, dwords)) table[part.number + reach] |= part.dwords;
+    });
+    for (int number = -reach; number <= reach; ++number)
+      if (table[number + reach] != 0) keep({number, table[number + reach]});
+  } else {
+    Joiner<decltype(keep)> joiner{keep};
+    for_each_lane([&](int64_t first, uint64_t dwords) { joiner.add(first, dwords); });
+    joiner.flush();
   }
-  joiner.flush();
 }
 
 void WindowFinder::sort_windows(Pattern& pattern) {

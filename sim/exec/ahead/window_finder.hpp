@@ -29,12 +29,10 @@ class WindowFinder {
     Visit& visit;
     Window held;
 
-    // Bit 0 of `dwords` stands for the dword `first`.
     void add(int64_t first, uint64_t dwords) {
-      const int64_t number = first >> Window::shift;
-      const auto place = static_cast<int>(first - (number << Window::shift));
-      join({number, dwords << place});
-      join({number + 1, dwords >> 1 >> (63 - place)});
+      const auto [low, high] = Window::split(first, dwords);
+      join(low);
+      join(high);
     }
 
     void join(Window window) {

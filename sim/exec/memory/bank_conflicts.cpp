@@ -21,13 +21,17 @@ uint32_t BankConflicts::count(std::span<const Lanes> offsets, LaneMask lanes, bo
 }
 
 uint32_t BankConflicts::cycles(const LaneTools& tools, std::span<const Lanes> offsets, LaneMask lanes, bool atomic) {
+  // The second request may also move on its own, by whole rows of banks.
   const uint32_t base = offsets[0][0] & ~3U;
+  const std::array bases = {base, base + ((offsets.back()[0] - base) & ~(4 * banks_ - 1))};
+  const size_t first_place = place_of_pattern(offsets[0], base, lanes + (atomic ? 1 : 0), memos_.size());
+  const bool single = offsets.size() == 1;
   std::unique_ptr<Memo>& place =
-      memos_[place_of_pattern(offsets.back(), base, lanes + (atomic ? 1 : 0), memos_.size())];
+      memos_[single ? first_place : place_of_pattern(offsets[1], bases[1], first_place, memos_.size())];
   if (!place) place = std::make_unique<Memo>();
   Memo& memo = *place;
   bool same = memo.lanes == lanes && memo.requests == offsets.size() && memo.atomic == atomic;
-  for (size_t i = 0; i < offsets.size(); ++i) same &= tools.same_pattern(memo.pattern[i], offsets[i], base);
+  for (size_t i = 0; i < offsets.size(); ++i) same &= tools.same_pattern(memo.pattern[i], offsets[i], bases[i]);
   if (!same) {
     memo.lanes = lanes;
     memo.requests = offsets.size();

@@ -72,7 +72,9 @@ struct Operation {
 
 LaneMask locate(Context& context, Lanes& offsets, const Lanes& addresses, uint32_t distance, uint32_t bytes,
                 size_t size, LaneMask lanes) {
-  context.tools.offset(offsets, addresses, distance, ~(bytes - 1));
+  const auto last = static_cast<uint32_t>(size - bytes);
+  const bool all_inside = context.tools.offset_within(offsets, addresses, distance, ~(bytes - 1), last);
+  if (all_inside && size >= bytes && lanes == all_lanes) return lanes;
   if (!lanes || size_t{context.tools.confine(offsets, lanes).most} + bytes <= size) return lanes;
   LaneMask inside = 0;
   for_each_lane(lanes, [&](int lane) { inside |= size_t{offsets[lane]} + bytes <= size ? lane_bit(lane) : 0; });
@@ -99,6 +101,8 @@ void serve(Context& context, std::span<std::byte> memory, LaneMask lanes, Operat
       context.tools.scatter(memory.data(), offsets, ConstChannels{op.sources[data]}.data(), op.inside[i]);
     else if (touch == Touch::write)
       scatter_narrow(memory.data(), offsets, *op.sources[data], op.inside[i], shape.bytes);
+    else if (op.inside[i] && shape.bytes == 4)
+      context.tools.gather(Channels{&result}.data(), memory.data(), offsets, 1);
     else if (op.inside[i])
       gather_bytes(context.tools, {&result}, memory.data(), offsets, shape.bytes);
     if (shape.sign_extends) decode({shape.bytes == 1 ? ChannelFormat::sint8 : ChannelFormat::sint16, 1}, {&result});
@@ -113,8 +117,8 @@ std::span<std::byte> lds_of(const Wavefront& wavefront) {
 Use use_of(const Operation& op, int request) {
   const Touch touch = op.shape.requests[request].touch;
   if (touch == Touch::read) return Use::read;
-  const bool adds = touch == Touch::atomic && (op.shape.atomic == Atomic::add || op.shape.atomic == Atomic::sub);
-  return adds && op.results[request] == nullptr ? Use::add : Use::write;
+  const bool only_adds = touch == Touch::atomic && adds(op.shape.atomic) && op.results[request] == nullptr;
+  return only_adds ? Use::add : Use::write;
 }
 
 void use_lds(const MicroOp& micro_op, Frame& frame, Operation& op) {
@@ -140,7 +144,7 @@ void use_lds(const MicroOp& micro_op, Frame& frame, Operation& op) {
 
 }  // namespace
 
-void lds_operation(const MicroOp& micro_op, Frame& frame) {
+[[gnu::flatten]] void lds_operation(const MicroOp& micro_op, Frame& frame) {
   const isa::AluInstruction& instruction = frame.context->launch.lowered->sites[micro_op.immediate].instruction;
   const auto in = [&](int i) { return &frame[micro_op.in[micro_op.in[i].exists() ? i : 0]]; };
   const auto out = [&](int i) { return micro_op.out[i].exists() ? &frame[micro_op.out[i]] : nullptr; };

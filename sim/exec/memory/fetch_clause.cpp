@@ -36,8 +36,7 @@ void vertex_fetch(const Transfer& transfer, const isa::FetchInstruction& fetch) 
   const int number = fetch.resource + transfer.wavefront.cf_index[fetch.resource_index_mode % 3];
   const BufferView& view = context.launch.resources.fetch_buffer(fetch, number);
   if (!view.space) transfer.fault(fmt::format("fetch buffer {} is not bound", number));
-  const Element element = stated_element(fetch).value_or(view.typed ? texel_element(*view.typed)
-                                                                    : Element{.channels = view.element_dwords});
+  const Element element = view.element;
   const Destination destination(transfer, fetch.dst_gpr, fetch.dst_rel, fetch.dst_sel, element.channels);
 
   if (fetch.op == isa::FetchOp::GET_BUFFER_RESINFO) {

@@ -159,10 +159,15 @@ class RatOperation {
     const Lanes offsets = by_texel ? texel_offsets(access) : dword_offsets();
 
     Lanes old{};
-    const LaneMask strayed = for_each_part(context_, Use::write, *space_, offsets, access.lanes, 4, access.x,
-                                           [&](std::byte* memory, const Lanes& local, LaneMask inside) {
-                                             apply_atomic(atomic, memory, local, inside, first, operand, old);
-                                           });
+    const bool shared = context_.guard != nullptr && adds(atomic);  // No guarded launch has an atomic that returns.
+    const auto apply = [&](std::byte* memory, const Lanes& local, LaneMask inside) {
+      if (shared)
+        add_among_threads(atomic, memory, local, inside, operand);
+      else
+        apply_atomic(atomic, memory, local, inside, first, operand, old);
+    };
+    const LaneMask strayed =
+        for_each_part(context_, shared ? Use::add : Use::write, *space_, offsets, access.lanes, 4, access.x, apply);
     context_.count_out_of_range(strayed);
     access.lanes &= ~strayed;
     access.returns = isa::returns_value(out_.rat_op);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace vliw5::timing {
@@ -24,6 +25,7 @@ Simd::Simd(Block& block, const RunContext& context, ExecutionContext& execution,
       pipe_(context, counters_, index),
       constants_(context, counters_.kcache, index) {
   memory.reports_accesses = scheduler_.wants_details();
+  alu_queue_.by_age = other_queue_.by_age = scheduler_->ready_by_age_;
 }
 
 // Groups.
@@ -194,8 +196,19 @@ void Simd::release_if_gathered(ResidentGroup& group, Cycle now) {
 void Simd::IssueQueue::make_ready(Resident& resident) {
   size_t place = ready.size();
   ready.emplace_back();
-  for (; place > 0 && ready[place - 1]->launch_order < resident.launch_order; --place) ready[place] = ready[place - 1];
+  for (; by_age && place > 0 && ready[place - 1]->launch_order < resident.launch_order; --place)
+    ready[place] = ready[place - 1];
   ready[place] = &resident;
+}
+
+Simd::Resident& Simd::IssueQueue::take_ready(size_t place) {
+  auto& resident = static_cast<Resident&>(*ready[place]);
+  if (by_age)
+    std::shift_left(ready.begin() + static_cast<std::ptrdiff_t>(place), ready.end(), 1);
+  else
+    ready[place] = ready.back();
+  ready.pop_back();
+  return resident;
 }
 
 // Issuing.
@@ -221,7 +234,7 @@ void Simd::issue_alu(Cycle now) {
   if (!pipe_.can_start(now)) return;
   while (alu_queue_.timers.next() <= now) {
     Resident& resident = *alu_queue_.timers.take();
-    set_wait(resident, Wait::sequencer);
+    if (resident.wait != Wait::sequencer) set_wait(resident, Wait::sequencer);
     alu_queue_.make_ready(resident);
   }
   Resident* resident = pick(alu_queue_, now);
@@ -238,9 +251,7 @@ Simd::Resident* Simd::pick(IssueQueue& queue, Cycle now) {
     note_hold(chosen, ready.size(), now);
     return nullptr;
   }
-  auto* resident = static_cast<Resident*>(ready[chosen]);
-  ready.erase(ready.begin() + static_cast<std::ptrdiff_t>(chosen));
-  return resident;
+  return &queue.take_ready(chosen);
 }
 
 [[gnu::noinline]] void Simd::note_hold(size_t chosen, size_t choices, Cycle now) {
@@ -278,8 +289,8 @@ void Simd::execute(Resident& resident, const events::StepEvent& step) {
   resident.at_barrier = !outcome.finished && (outcome.waits_for_group || outcome.releases_group);
   if (outcome.releases_group) resident.home->releasing = true;
 
-  if (!transfers.empty()) {
-    await(resident, memory.send(step, transfers));
+  if (transfers != nullptr) {
+    await(resident, memory.send(step, *transfers));
   } else if (outcome.passes > 0) {
     pipe_.start(step, outcome);
     on_half_[step.half] = &resident;

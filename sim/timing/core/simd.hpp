@@ -75,9 +75,11 @@ class Simd {
   // The unblocked wavefronts that want one kind of unit.
   struct IssueQueue {
     TimedQueue<Resident*> timers;
-    std::vector<WavefrontView*> ready;  // Oldest last.
+    std::vector<WavefrontView*> ready;  // Oldest last, if `by_age`.
+    bool by_age = true;
 
     void make_ready(Resident& resident);
+    Resident& take_ready(size_t place);
   };
 
   ResidentGroup& free_group();

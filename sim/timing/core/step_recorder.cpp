@@ -2,8 +2,11 @@
 
 namespace vliw5::timing {
 
-void StepRecorder::record(uint32_t cf_address, exec::Unit unit, const exec::Outcome& outcome, exec::Tape& tape) {
-  const Transfers transfers = outcome.accesses.empty() ? Transfers{} : maker.make(outcome.accesses);
+[[gnu::flatten]] void StepRecorder::record(uint32_t cf_address, exec::Unit unit, const exec::Outcome& outcome,
+                                           exec::Tape& tape) {
+  static constexpr Transfers none;
+  const Transfers* made = describe(outcome).transfers;
+  const Transfers& transfers = made != nullptr ? *made : none;
   tape.write(StepRecord{.cf_address = cf_address,
                         .passes = outcome.passes,
                         .stall_passes = outcome.stall_passes,
@@ -17,6 +20,7 @@ void StepRecorder::record(uint32_t cf_address, exec::Unit unit, const exec::Outc
                         .acknowledged = transfers.acknowledged,
                         .reads = transfers.reads});
   tape.write_all(outcome.lds);
+  if (made == nullptr) return;
   tape.write_all(transfers.share_uses);
   tape.write_all(transfers.instructions);
   tape.write_all(transfers.lines);

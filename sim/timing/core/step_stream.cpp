@@ -13,7 +13,7 @@ void StepStream::open(StartedGroup& group, int member) {
 
 void StepStream::peek(ExecutionContext& context, exec::Next& next) {
   if (tape_.empty()) {
-    next = fault_ ? faulty_ : wavefront_->next;
+    next = fault_ ? fault_->step : wavefront_->next;
     const bool gains = next.unit != exec::Unit::control;
     if (!next.independent || !gains || !context.may_execute_early || fault_) return;
     execute_early(context);
@@ -30,15 +30,15 @@ void StepStream::peek(ExecutionContext& context, exec::Next& next) {
 Step StepStream::execute(ExecutionContext& context, Cycle now, int half) {
   if (tape_.empty()) {
     if (context.ahead == nullptr) {
-      if (fault_) std::rethrow_exception(fault_);
-      const exec::Outcome& outcome = context.executor.step(*wavefront_, now, half);
-      return {outcome, outcome.accesses.empty() ? Transfers{} : context.recorder.maker.make(outcome.accesses)};
+      if (fault_) std::rethrow_exception(fault_->error);
+      return context.recorder.describe(context.executor.step(*wavefront_, now, half));
     }
-    if (!await_steps(*context.ahead)) return {{.releases_group = true, .finished = true}};
+    static constexpr exec::Outcome cut_short{.releases_group = true, .finished = true};
+    if (!await_steps(*context.ahead)) return {cut_short};
   }
   ++replayed_;
-  Step step = replay(tape_);
-  if (step.outcome.waits_for_group) arrive_at_barrier(step.outcome, *context.ahead);
+  const Step step = context.player.replay(tape_);
+  if (step.outcome.waits_for_group) arrive_at_barrier(context.player.outcome, *context.ahead);
   return step;
 }
 
@@ -71,9 +71,8 @@ void StepStream::execute_early(ExecutionContext& context) {
       const exec::Outcome& outcome = context.executor.step_early(*wavefront_, receipts_.emplace_back());
       context.recorder.record(cf_address, unit, outcome, tape_);
     } catch (const ProgramFault&) {
-      fault_ = std::current_exception();
-      faulty_ = context.executor.instruction(cf_address);
-      faulty_.unit = unit;
+      fault_ = std::make_unique<Fault>(Fault{context.executor.instruction(cf_address), std::current_exception()});
+      fault_->step.unit = unit;
       return;
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <memory>
 #include <vector>
 
 #include "sim/exec/ahead/groups_ahead.hpp"
@@ -18,6 +19,7 @@ struct ExecutionContext {
   StepRecorder recorder;
   bool may_execute_early;
   exec::GroupsAhead* ahead = nullptr;  // If other threads execute the groups.
+  StepPlayer player;
   JobPool jobs;
 };
 
@@ -46,14 +48,17 @@ class StepStream {
   bool await_steps(exec::GroupsAhead& ahead);
   void arrive_at_barrier(exec::Outcome& outcome, const exec::GroupsAhead& ahead);
 
-  exec::Tape tape_;
+  struct Fault {
+    exec::Next step;
+    std::exception_ptr error;
+  };
+
   exec::Wavefront* wavefront_ = nullptr;
-  StartedGroup* group_ = nullptr;
+  std::unique_ptr<Fault> fault_;  // Of early execution, in the step after the tape's last.
   size_t replayed_ = 0;
-  // Of early execution.
-  std::vector<exec::Receipt> receipts_;  // What each step added to the launch's counts.
-  std::exception_ptr fault_;             // Of the step after the tape's last.
-  exec::Next faulty_;
+  exec::Tape tape_;
+  StartedGroup* group_ = nullptr;
+  std::vector<exec::Receipt> receipts_;  // What each early step added to the launch's counts.
 };
 
 }  // namespace vliw5::timing

@@ -17,7 +17,7 @@ TransferMaker::TransferMaker(const config::Config& config)
       line_shift_(std::countr_zero(static_cast<unsigned>(config.cache.line_bytes))),
       coalescer_(config) {}
 
-Transfers TransferMaker::make(std::span<const exec::Access> accesses) {
+const Transfers& TransferMaker::make(std::span<const exec::Access> accesses) {
   instructions_.clear();
   lines_.clear();
   share_uses_.clear();
@@ -33,7 +33,7 @@ Transfers TransferMaker::make(std::span<const exec::Access> accesses) {
       reads |= access.kind == AccessKind::uncached_read;
     }
   }
-  return {instructions_, lines_, share_uses_, acknowledged, reads};
+  return made_ = {instructions_, lines_, share_uses_, acknowledged, reads};
 }
 
 void TransferMaker::add_instruction(const exec::Access& access) {

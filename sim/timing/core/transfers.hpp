@@ -19,8 +19,6 @@ struct Transfers {
   std::span<const Line> lines;
   std::span<const ShareUse> share_uses;
   bool acknowledged = false, reads = false;  // As in Job.
-
-  bool empty() const { return instructions.empty() && share_uses.empty(); }
 };
 
 // Takes a step's accesses from lanes to cache lines and banks. It is scratch space for one host thread.
@@ -29,7 +27,7 @@ class TransferMaker {
   explicit TransferMaker(const config::Config& config);
 
   // They last until the next call.
-  Transfers make(std::span<const exec::Access> accesses);
+  const Transfers& make(std::span<const exec::Access> accesses);
 
  private:
   void add_instruction(const exec::Access& access);
@@ -44,6 +42,7 @@ class TransferMaker {
   std::vector<Job::Instruction> instructions_;
   std::vector<Line> lines_, dwords_;
   std::vector<ShareUse> share_uses_;
+  Transfers made_;
 };
 
 }  // namespace vliw5::timing

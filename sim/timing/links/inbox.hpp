@@ -1,7 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
+#include <memory>
+#include <utility>
 
 #include "sim/timing/block.hpp"
 
@@ -17,6 +18,10 @@ class TimedQueue {
 
   // Returns whether it is due before all the others.
   bool push(Cycle cycle, int rank, const Value& value) {
+    // A queue that is often empty stays in one line of the host's cache.
+    const bool rewinds = head_ == end_;
+    head_ = rewinds ? entries_.get() + 1 : head_;
+    end_ = rewinds ? head_ : end_;
     if (end_ == last_) [[unlikely]]
       make_room();
     const Turn turn = turn_of(cycle, static_cast<size_t>(rank));
@@ -47,47 +52,44 @@ class TimedQueue {
   };
 
   [[gnu::noinline]] void make_room() {
-    const size_t count = size(), wanted = 2 * count + 16;
-    const auto first = count == 0 ? 0 : head_ - entries_.data();
-    if (entries_.size() < wanted) entries_.resize(2 * wanted);
-    head_ = entries_.data() + 1;
-    if (first > 1) std::copy_n(entries_.begin() + first, count, head_);
-    end_ = head_ + count;
-    last_ = &entries_.back();
-    head_[-1].turn = 0;
+    const size_t count = size(), wanted = 2 * count + 4;
+    std::unique_ptr<Entry[]> old;
+    if (std::cmp_less(last_ - entries_.get(), wanted)) {
+      old = std::exchange(entries_, std::make_unique<Entry[]>(wanted + count + 1));
+      last_ = &entries_[wanted + count];
+    }
+    end_ = std::copy(head_, end_, &entries_[1]);
+    head_ = &entries_[1];
   }
 
   // The entry before the first has the earliest turn and the one after the last the latest, which spares the checks.
-  Entry *head_ = nullptr, *end_ = nullptr, *last_ = nullptr;
+  std::unique_ptr<Entry[]> entries_ = std::make_unique<Entry[]>(2);
+  Entry *head_ = &entries_[1], *end_ = head_, *last_ = head_;
   Cycle next_ = never;
-  std::vector<Entry> entries_;
 };
 
 // A block's input port: the messages on their way to it, by cycle of arrival and then by sender.
 template <class Message>
 class Inbox : public TimedQueue<Message> {
  public:
-  explicit Inbox(Block& reader) : reader_(reader), reader_time_(&reader.stage().horizon()) {}
+  explicit Inbox(Block& reader) : stage_(reader.stage()), rank_(reader.rank()), reader_time_(&stage_.horizon()) {}
 
-  Block& reader() const { return reader_; }
+  Stage& stage() const { return stage_; }
 
-  // The blocks of one stage take turns cycle by cycle. A link from another stage bounds the reader's lookahead.
   void connect(const Stage& sender, Cycle latency) {
-    Stage& stage = reader_.stage();
-    if (&sender == &stage)
-      reader_time_ = &stage.now();
-    else
-      stage.limit_lookahead(latency);
+    stage_.add_input(sender, latency);
+    if (&sender == &stage_) reader_time_ = &stage_.now();
   }
 
   void deliver(Cycle arrival, int sender, const Message& message) {
     if (arrival < *reader_time_) [[unlikely]]
-      throw_causality_error(reader_, arrival, *reader_time_);
-    if (this->push(arrival, sender, message)) reader_.wake_at(arrival);
+      throw_causality_error(*stage_.blocks()[rank_], arrival, *reader_time_);
+    if (this->push(arrival, sender, message)) stage_.wake(rank_, arrival);
   }
 
  private:
-  Block& reader_;
+  Stage& stage_;
+  const size_t rank_;
   const Cycle* reader_time_;
 };
 

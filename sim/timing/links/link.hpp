@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "sim/timing/links/inbox.hpp"
@@ -68,14 +69,10 @@ class Link {
   // Call once, when both lists are complete.
   void connect() {
     if (requesters.empty() || responders.empty()) return;
-    for (const Requester& requester : requesters) {
-      requester.responses->connect(responders[0].requests->reader().stage(), latency.back + latency.wake_up);
-      response_inboxes_.push_back(requester.responses);
-    }
-    for (const Responder& responder : responders) {
-      responder.requests->connect(requesters[0].responses->reader().stage(), latency.out);
-      request_inboxes_.push_back(responder.requests);
-    }
+    for (const Requester& requester : requesters) response_inboxes_.push_back(requester.responses);
+    for (const Responder& responder : responders) request_inboxes_.push_back(responder.requests);
+    announce(response_inboxes_, request_inboxes_, latency.out);
+    announce(request_inboxes_, response_inboxes_, latency.back + latency.wake_up);
     int rank = 0;
     for (const auto& [port, responses, responder] : requesters)
       attach(*port, &request_inboxes_[responder == any_responder ? 0 : responder], latency.out, rank++);
@@ -86,6 +83,15 @@ class Link {
 
  private:
   static constexpr int most_ends = 256;
+
+  // Tells each reader which stages send to it. Senders of one stage follow each other.
+  static void announce(const auto& senders, const auto& readers, Cycle latency) {
+    const Stage* last = nullptr;
+    for (const auto* sender : senders) {
+      if (std::exchange(last, &sender->stage()) == &sender->stage()) continue;
+      for (auto* reader : readers) reader->connect(*last, latency);
+    }
+  }
 
   template <class Message>
   static void attach(Port<Message>& port, Inbox<Message>* const* readers, Cycle latency, int rank) {

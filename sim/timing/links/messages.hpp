@@ -27,20 +27,20 @@ struct GroupRequest {
 
 // The part of one instruction that falls in one cache line.
 struct Line {
-  uint32_t number = 0;  // Device address / cache.line_bytes.
-  uint16_t lanes = 0;
-  uint16_t conflicts = 0;  // Of an atomic: the lanes on its busiest dword, but for the first.
+  uint32_t number;  // Device address / cache.line_bytes.
+  uint16_t lanes;
+  uint16_t conflicts;  // Of an atomic: the lanes on its busiest dword, but for the first.
   bool operator==(const Line&) const = default;
 };
 
 // The fetches, writes or data-share accesses of one step. Its SIMD lends it to a unit until the first response.
 struct Job {
   struct Instruction {
-    exec::AccessKind kind = exec::AccessKind::none;
-    bool filtered = false;
-    uint8_t bytes_per_lane = 0;
-    uint8_t quad_repeats = 0;  // Extra turns for quads of lanes that touch more than l1.quad_lines lines.
-    uint32_t lines_end = 0;    // Its lines follow those of the instruction before.
+    exec::AccessKind kind;
+    bool filtered;
+    uint8_t bytes_per_lane;
+    uint8_t quad_repeats;  // Extra turns for quads of lanes that touch more than l1.quad_lines lines.
+    uint32_t lines_end;    // Its lines follow those of the instruction before.
   };
 
   uint32_t id = 0;

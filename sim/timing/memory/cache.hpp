@@ -30,7 +30,7 @@ class Cache {
   };
 
   Cache(const config::Config& config, const CacheSpec& spec)
-      : tags_(config, spec), mshrs_(spec.mshrs), pending_(tags_.slots() + 1), slot_of_(spec.mshrs) {}
+      : tags_(config, spec), mshrs_(spec.mshrs), last_miss_(tags_.slots()) {}
 
   TagArray& tags() { return tags_; }
   const MshrFile& mshrs() const { return mshrs_; }
@@ -46,7 +46,8 @@ class Cache {
       return {bypassing != no_mshr, bypassing};
     }
     tags_.touch(address.set, slot, wavefront, now);
-    return {true, pending_[slot]};
+    const Mshr last = last_miss_[slot];
+    return {true, mshrs_.fills(last, slot) ? last : no_mshr};
   }
 
   bool has_or_awaits(Address address) const {
@@ -56,39 +57,29 @@ class Cache {
   // Each of these needs a free MSHR.
   Miss begin_miss(Address address, uint64_t wavefront, Cycle now) {
     const auto [slot, evicted] = tags_.allocate(address.line, address.set, wavefront, now);
-    const Mshr mshr = begin_uncached_miss();
-    if (slot == TagArray::no_slot) {
+    const bool bypasses = slot == TagArray::no_slot;
+    const Mshr mshr = mshrs_.allocate(bypasses ? MshrFile::no_slot : slot);
+    if (bypasses)
       mshrs_.hold_line(mshr, address.line);
-    } else {
-      pending_[slot] = mshr;
-      slot_of_[mshr] = slot;
-    }
+    else
+      last_miss_[slot] = mshr;
     return {mshr, evicted};
   }
 
-  Mshr begin_uncached_miss() {
-    const Mshr mshr = mshrs_.allocate();
-    slot_of_[mshr] = tags_.slots();
-    return mshr;
-  }
+  Mshr begin_uncached_miss() { return mshrs_.allocate(MshrFile::no_slot); }
 
   // Lets later uncached reads of the line find this miss. Cached ones never do.
   void share_uncached(Mshr mshr, uint32_t line) { mshrs_.hold_line(mshr, line | uncached_mark); }
   Mshr find_uncached(uint32_t line) const { return mshrs_.find(line | uncached_mark); }
 
-  void fill(Mshr mshr) {
-    Mshr& pending = pending_[slot_of_[mshr]];
-    pending = pending == mshr ? no_mshr : pending;
-    mshrs_.release(mshr);
-  }
+  void fill(Mshr mshr) { mshrs_.release(mshr); }
 
  private:
   static constexpr uint32_t uncached_mark = 1U << 31;
 
   TagArray tags_;
   MshrFile mshrs_;
-  std::vector<Mshr> pending_;            // By slot. One more stands for no slot, which spares fill() a branch.
-  std::vector<TagArray::Slot> slot_of_;  // By MSHR.
+  std::vector<Mshr> last_miss_;  // By slot.
 };
 
 // Counts a request in the l1 or l2 section of the counters.

@@ -39,6 +39,7 @@ class DramBanks {
   bool row_open(const QueuedRequest& queued) const { return banks_[queued.bank].row == queued.row; }
   bool turns_around(const QueuedRequest& queued) const { return queued.request.write() != writing_; }
   Ticks bus_free() const { return bus_free_; }
+  Ticks bus_ready(bool turning) const { return bus_free_ + turnaround_ * Ticks{turning}; }
   Ticks transfer_ticks() const { return transfer_; }  // Of a line.
   Ticks transfer_ticks(const DramRequest& request) const {
     return request.kind == DramRequest::Kind::write_burst ? burst_ : transfer_;
@@ -48,7 +49,7 @@ class DramBanks {
   Ticks start(const QueuedRequest& queued) const {
     // Products, because the host cannot predict either condition.
     const Ticks ready = later(queued.seen, (opening(queued) + row_miss_) * Ticks{!row_open(queued)});
-    return later(ready, bus_free_ + turnaround_ * Ticks{turns_around(queued)});
+    return later(ready, bus_ready(turns_around(queued)));
   }
   void serve(const QueuedRequest& queued);
 

@@ -30,16 +30,19 @@ void DramChannel::admit(Ticks now) {
   while (clients.requests.next() <= now / ticks_per_cycle) {
     const Cycle arrival = clients.requests.next();
     const DramRequest request = clients.requests.take();
-    const DramPlace place = context_.addresses.locate(request.line);
     Direction& direction = directions_[request.write()];
-    const QueuedRequest queued{arrival * ticks_per_cycle, place.bank, place.row, request, arrival};
     if (direction.queued == context_.config.dram.queue) {
-      direction.outside.push(queued);
+      direction.outside.push({request, arrival});
     } else {
-      queue_.push_back(queued);
+      enqueue({request, arrival}, arrival * ticks_per_cycle);
       ++direction.queued;
     }
   }
+}
+
+void DramChannel::enqueue(Arrived arrived, Ticks now) {
+  const DramPlace place = context_.addresses.locate(arrived.request.line);
+  queue_.push_back({now, place.bank, place.row, arrived.request, arrived.cycle});
 }
 
 // One request has left the queue.
@@ -48,7 +51,7 @@ void DramChannel::refill(Direction& direction, Ticks now) {
     --direction.queued;
     return;
   }
-  queue_.emplace_back(direction.outside.take()).seen = now;
+  enqueue(direction.outside.take(), now);
 }
 
 size_t DramChannel::pick(Ticks now) {
@@ -67,7 +70,8 @@ void DramChannel::serve(Ticks now) {
 
   events::Counters::Dram& counters = counters_.dram;
   const bool row_hit = banks_.row_open(queued), write = queued.request.write();
-  ++(row_hit ? counters.row_hits : counters.row_misses);
+  counters.row_hits += row_hit ? 1 : 0;
+  counters.row_misses += row_hit ? 0 : 1;
   counters.turnarounds += banks_.turns_around(queued) ? 1 : 0;
   const bool one_burst = queued.request.kind == DramRequest::Kind::write_burst;
   const int bytes = one_burst ? burst_bytes(context_.config) : context_.config.cache.line_bytes;

@@ -21,14 +21,19 @@ class DramChannel : public Block {
   ResponderPorts<DramRequest> clients{*this};
 
  private:
+  struct Arrived {
+    DramRequest request;
+    Cycle cycle;
+  };
   // The reads, or the writes.
   struct Direction {
     int queued = 0;
-    Fifo<QueuedRequest> outside;
+    Fifo<Arrived> outside;
   };
 
   Cycle advance(Cycle now, Cycle horizon) override;
   void admit(Ticks now);
+  void enqueue(Arrived arrived, Ticks now);
   void refill(Direction& direction, Ticks now);
   size_t pick(Ticks now);
   void serve(Ticks now);

@@ -7,6 +7,7 @@ namespace vliw5::timing {
 TagArray::TagArray(const config::Config& config, const CacheSpec& spec)
     : ways_(spec.shape().ways),
       slots_(spec.shape().sets * ways_),
+      empty_slots_(slots_),
       narrow_(ways_ <= narrow_ways),
       lines_(slots_ + narrow_ways, no_line),
       table_(lines_.data(), narrow_ ? 0 : slots_),
@@ -26,6 +27,7 @@ uint32_t TagArray::ask_index(uint32_t number) const {
 
 TagArray::Placement TagArray::reuse_vacated(uint32_t line, uint32_t set, uint64_t wavefront, Cycle now) {
   const Slot slot = vacated_.extract(vacated_.lower_bound(set)).mapped();
+  --empty_slots_;
   write_tag(slot, line);
   touch(set, slot, wavefront, now);  // To the policy the slot was never empty.
   return {slot};
@@ -42,6 +44,7 @@ void TagArray::invalidate_if(const std::function<bool(uint32_t line)>& stale) {
     if (!narrow_) table_.remove(slot);
     lines_[slot] = no_line;
     vacated_.emplace(slot / ways_, slot);
+    ++empty_slots_;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <emmintrin.h>
 
 #include <bit>
+#include <boost/align/aligned_allocator.hpp>
 #include <functional>
 #include <map>
 #include <vector>
@@ -59,11 +60,12 @@ class TagArray {
   // Gives a missing line a slot, unless the replacement policy bypasses it.
   Placement allocate(uint32_t line, uint32_t set, uint64_t wavefront, Cycle now) {
     if (slots_ == 0 || replacement_.call(now, [&](auto& policy) { return policy.bypass(line, wavefront); })) return {};
-    if (!vacated_.empty() && ways_used_[set] == ways_ && vacated_.contains(set)) [[unlikely]]
-      return reuse_vacated(line, set, wavefront, now);
     Placement placement;
-    if (ways_used_[set] < ways_) {
+    if (empty_slots_ > 0 && ways_used_[set] < ways_) {
       placement.slot = set * ways_ + ways_used_[set]++;
+      --empty_slots_;
+    } else if (empty_slots_ > 0 && vacated_.contains(set)) [[unlikely]] {
+      return reuse_vacated(line, set, wavefront, now);
     } else {
       placement.slot = choose_victim(set, wavefront, now);
       placement.evicted = lines_[placement.slot];
@@ -109,9 +111,10 @@ class TagArray {
   Placement reuse_vacated(uint32_t line, uint32_t set, uint64_t wavefront, Cycle now);
   [[noreturn]] void refuse_victim(uint32_t set, Slot victim) const;
 
-  uint32_t ways_, slots_;
+  uint32_t ways_, slots_, empty_slots_;
   bool narrow_;
-  std::vector<uint32_t> lines_;            // By slot, with room for a search to read past the last.
+  // By slot, with room for a search to read past the last.
+  std::vector<uint32_t, boost::alignment::aligned_allocator<uint32_t, 64>> lines_;
   LineTable table_;                        // Unless narrow.
   std::vector<uint32_t> ways_used_;        // By set.
   std::multimap<uint32_t, Slot> vacated_;  // By set, the used ways whose line was invalidated.

@@ -26,7 +26,10 @@ TextureUnit::TextureUnit(Stage& stage, const RunContext& context, int index, Cac
           cycles_for(context.config, 1,
                      vertex_ ? context.config.vertex.addresses_per_cycle : context.config.texture.addresses_per_cycle)),
       line_ticks_(to_ticks(1.0 * context.config.cache.line_bytes / context.config.l1.bytes_per_cycle)),
-      targets_(context.config.l1.misses) {}
+      targets_(context.config.l1.misses) {
+  for (uint32_t bytes = 0; bytes < data_cycles_.size(); ++bytes)
+    data_cycles_[bytes] = cycles_for(context.config, bytes, context.config.l1.bytes_per_cycle);
+}
 
 [[gnu::flatten]] Cycle TextureUnit::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
@@ -48,9 +51,10 @@ Cycle TextureUnit::next_fetch() const {
 TextureUnit::Cost TextureUnit::cost(const Job::Instruction& instruction) const {
   const config::Config& config = context_.config;
   events::Counters::Texture& counters = counters_.texture;
-  const uint32_t quads = config.simd.lanes / 4;
-  Cost slowest{divide_up(address_cycles_ * (quads + instruction.quad_repeats), quads), &counters.address_cycles};
-  const uint32_t data = cycles_for(config, instruction.bytes_per_lane, config.l1.bytes_per_cycle);
+  Cost slowest{address_cycles_, &counters.address_cycles};
+  if (instruction.quad_repeats > 0)
+    slowest.cycles += divide_up<uint32_t>(address_cycles_ * instruction.quad_repeats, config.simd.lanes / 4);
+  const uint32_t data = data_cycles_[instruction.bytes_per_lane];
   if (data > slowest.cycles) slowest = {data, &counters.data_cycles};
   if (instruction.filtered) {
     const uint32_t filter = cycles_for(config, instruction.bytes_per_lane, config.texture.filter_bytes_per_cycle);

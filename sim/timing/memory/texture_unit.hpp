@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <vector>
@@ -63,6 +64,7 @@ class TextureUnit : public Block {
   Cache& l1_;
   const std::unique_ptr<PrefetchUnit> prefetcher_;
   const uint32_t address_cycles_;
+  std::array<uint32_t, isa::register_bytes + 1> data_cycles_{};  // By the bytes of a lane.
   const Ticks line_ticks_;
 
   std::deque<Clause> clauses_;

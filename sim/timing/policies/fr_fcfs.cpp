@@ -14,18 +14,27 @@ class FrFcfs : public DramScheduler {
   explicit FrFcfs(const Setup& setup) : most_overtakes_(most_overtakes(setup)) {}
 
   size_t pick(std::span<const QueuedRequest> queue, const DramBanks& banks, Ticks now) override {
-    // The wait and the index share a word, so that no branch depends on which is least.
-    constexpr uint64_t places = 1024;
-    const auto rank = [&](size_t i) { return (banks.start(queue[i]) - now) * places + i; };
-    uint64_t least = overtakes_ < most_overtakes_ ? rank(0) : 0;
-    for (size_t i = 1; i < queue.size() && least >= places; ++i) least = std::min(least, rank(i));
-    const size_t best = least % places;
+    const size_t best = overtakes_ < most_overtakes_ ? soonest(queue, banks, now) : 0;
     overtakes_ = best == 0 ? 0 : overtakes_ + 1;
     count(reordered, best == 0 ? 0 : 1);
     return best;
   }
 
  private:
+  static size_t soonest(std::span<const QueuedRequest> queue, const DramBanks& banks, Ticks now) {
+    // The wait and the index share a word, so that no branch depends on which is least.
+    constexpr uint64_t places = 1024;
+    uint64_t least = ~uint64_t{0};
+    // Each search ends as soon as no later request of its direction could do better.
+    for (const bool turning : {false, true}) {
+      const uint64_t bound = (std::max(banks.bus_ready(turning), now) - now) * places;
+      for (size_t i = 0; i < queue.size() && least > bound + i; ++i)
+        if (banks.turns_around(queue[i]) == turning)
+          least = std::min(least, (banks.start(queue[i]) - now) * places + i);
+    }
+    return least % places;
+  }
+
   int most_overtakes_, overtakes_ = 0;
 };
 

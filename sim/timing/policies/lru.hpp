@@ -1,47 +1,105 @@
 #pragma once
 
-#include <numeric>
+#include <bit>
 #include <vector>
 
 #include "sim/timing/policies/policies.hpp"
 
 namespace vliw5::timing {
 
-// Each set is a ring in order of use, so that making the oldest slot the newest only turns it.
+// The ways of a set of up to 16 in order of use, as the digits of one word, with the oldest lowest.
+class PackedOrder {
+ public:
+  static constexpr uint32_t most_ways = 16;
+
+  PackedOrder(uint32_t sets, uint32_t ways)
+      : ways_(ways), newest_(4 * (ways - 1)), orders_(sets, 0xFEDCBA9876543210 & ~uint64_t{0} >> (60 - newest_)) {}
+
+  uint32_t oldest(uint32_t set) const { return set * ways_ + (orders_[set] & 15); }
+  void renew_oldest(uint32_t set) { orders_[set] = orders_[set] >> 4 | (orders_[set] & 15) << newest_; }
+
+  void renew(uint32_t set, uint32_t slot) {
+    constexpr uint64_t ones = 0x1111111111111111;
+    const uint64_t way = slot - set * ways_, order = orders_[set], differences = order ^ way * ones;
+    const int place = std::countr_zero((differences - ones) & ~differences & 8 * ones) - 3;
+    const uint64_t older = (uint64_t{1} << place) - 1;
+    orders_[set] = (order & older) | (order >> 4 & ~older) | way << newest_;
+  }
+
+ private:
+  uint32_t ways_, newest_;
+  std::vector<uint64_t> orders_;
+};
+
+// The slots of each set as a ring in order of use, so that making the oldest the newest only turns it.
+class RingOrder {
+ public:
+  RingOrder(uint32_t sets, uint32_t ways) : oldest_(sets), neighbours_(size_t{sets} * ways) {
+    for (uint32_t set = 0; set < sets; ++set) {
+      const uint32_t first = oldest_[set] = set * ways;
+      for (uint32_t way = 0; way < ways; ++way) join(first + way, way + 1 < ways ? first + way + 1 : first);
+    }
+  }
+
+  uint32_t oldest(uint32_t set) const { return oldest_[set]; }
+  void renew_oldest(uint32_t set) { oldest_[set] = neighbours_[oldest_[set]].newer; }
+
+  void renew(uint32_t set, uint32_t slot) {
+    const auto [older, newer] = neighbours_[slot];
+    const uint32_t oldest = slot == oldest_[set] ? newer : oldest_[set];
+    oldest_[set] = oldest;
+    join(older, newer);
+    join(neighbours_[oldest].older, slot);
+    join(slot, oldest);
+  }
+
+ private:
+  struct Neighbours {
+    uint32_t older, newer;
+  };
+
+  void join(uint32_t older, uint32_t newer) {
+    neighbours_[older].newer = newer;
+    neighbours_[newer].older = older;
+  }
+
+  std::vector<uint32_t> oldest_;
+  std::vector<Neighbours> neighbours_;
+};
+
 class Lru : public Replacement {
  public:
   static constexpr const char* name = "lru";
 
   explicit Lru(const CacheShape& shape)
-      : oldest_(shape.sets), newer_(size_t{shape.sets} * shape.ways), older_(newer_.size()) {
-    std::iota(newer_.begin(), newer_.end(), 1);
-    std::iota(older_.begin(), older_.end(), ~0U);
-    for (uint32_t set = 0; set < shape.sets; ++set) {
-      const uint32_t first = oldest_[set] = set * shape.ways, last = first + shape.ways - 1;
-      join(last, first);
-    }
-  }
+      : packs_(shape.ways <= PackedOrder::most_ways),
+        packed_(packs_ ? shape.sets : 0, packs_ ? shape.ways : 1),
+        rings_(packs_ ? 0 : shape.sets, shape.ways) {}
 
   void hit(uint32_t set, uint32_t slot, uint64_t /*wavefront*/) override {
-    const uint32_t next = newer_[slot], oldest = slot == oldest_[set] ? next : oldest_[set];
-    oldest_[set] = oldest;
-    join(older_[slot], next);
-    join(older_[oldest], slot);
-    join(slot, oldest);
+    with_order([&](auto& order) { order.renew(set, slot); });
   }
 
   // Slots that are still empty are the oldest, in order.
-  void fill(uint32_t set, uint32_t slot, uint64_t /*wavefront*/) override { oldest_[set] = newer_[slot]; }
-
-  uint32_t evict(uint32_t set, uint64_t /*wavefront*/) override { return oldest_[set]; }
-
- private:
-  void join(uint32_t older, uint32_t newer) {
-    newer_[older] = newer;
-    older_[newer] = older;
+  void fill(uint32_t set, uint32_t /*slot*/, uint64_t /*wavefront*/) override {
+    with_order([&](auto& order) { order.renew_oldest(set); });
   }
 
-  std::vector<uint32_t> oldest_, newer_, older_;
+  uint32_t evict(uint32_t set, uint64_t /*wavefront*/) override {
+    return packs_ ? packed_.oldest(set) : rings_.oldest(set);
+  }
+
+ private:
+  void with_order(auto use) {
+    if (packs_)
+      use(packed_);
+    else
+      use(rings_);
+  }
+
+  bool packs_;
+  PackedOrder packed_;
+  RingOrder rings_;
 };
 
 }  // namespace vliw5::timing

@@ -47,6 +47,9 @@ class Scheduler : public Policy {
   };
 
  protected:
+  // A scheduler that does not need `ready` in order of age may clear this, to save the host the sorting.
+  bool ready_by_age_ = true;
+
   // Return this from pick() to hold, and to be asked again in `cycle` at the latest.
   size_t hold_until(Cycle cycle) {
     retry_ = cycle;
@@ -56,8 +59,15 @@ class Scheduler : public Policy {
   // The index of the wavefront with the least key.
   template <class Key>
   static size_t least(WavefrontViews ready, Key key) {
-    const auto before = [&](const WavefrontView* a, const WavefrontView* b) { return key(*a) < key(*b); };
-    return static_cast<size_t>(std::min_element(ready.begin(), ready.end(), before) - ready.begin());
+    size_t best = 0;
+    auto best_key = key(*ready[0]);
+    for (size_t i = 1; i < ready.size(); ++i) {
+      const auto its_key = key(*ready[i]);
+      const bool better = its_key < best_key;
+      best = better ? i : best;
+      best_key = better ? its_key : best_key;
+    }
+    return best;
   }
 
  private:

@@ -95,7 +95,7 @@ std::unique_ptr<exec::GroupsAhead> begin_threads(exec::Executor& executor, const
                                                  const SimulationOptions& options) {
   if (options.control.threads == 1 || !options.observers.empty() || config.dispatch.order != "in-order") return nullptr;
   const auto residents = static_cast<size_t>(occupancy(executor.demand(), config).groups) * config.simd.count;
-  if (!exec::GroupsAhead::suits(executor, options.control) || config::keeps_state(config)) return nullptr;
+  if (!exec::GroupsAhead::suits(executor, options.control, true) || config::keeps_state(config)) return nullptr;
   return std::make_unique<exec::GroupsAhead>(executor, options.control, residents,
                                              [&] { return std::make_unique<StepRecorder>(config); });
 }
