@@ -1,18 +1,15 @@
 """Times vliw5 against Multi2Sim 4.2's detailed Evergreen model, on five kernels that AMD's compiler built.
 
-Each is timed by its own clock for the GPU model alone, scaled by the share of the core that its process had.
+Each is timed by its own clock for the GPU model alone, on a host that is otherwise idle.
 """
 
 import argparse
 import re
-import resource
 import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,17 +47,6 @@ CASES = (
 )
 
 
-def cpu_seconds() -> float:
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-
-def on_own_core(simulate: Callable[[], float]) -> float:
-    wall, cpu = time.perf_counter(), cpu_seconds()
-    seconds = simulate()
-    return seconds * min(1.0, (cpu_seconds() - cpu) / (time.perf_counter() - wall))
-
-
 def build_host(case: Case, host: Path) -> None:
     calls = ["buffer()"] * 3 + [f"number({n})" for n in case.numbers] + [f"local({n})" for n in case.local_bytes]
     macros = {"KERNEL": f'"{case.kernel}"', "BUFFER_BYTES": 4 * np.prod(case.shape), "ARGUMENTS": ";".join(calls)}
@@ -79,11 +65,11 @@ def time_multi2sim(m2s: Path, binary: Path, host: Path) -> float:
     return float(found[1])
 
 
-def time_vliw5(case: Case, binary: Path) -> float:
+def time_vliw5(case: Case, binary: Path, threads: int) -> float:
     a, b = np.random.default_rng(1).integers(-9, 10, (2, *case.shape)).astype(case.dtype)
     arguments = [a, b, np.zeros_like(a), *case.numbers, *(f"local:{n}" for n in case.local_bytes)]
     launch: dict[str, Any] = {"grid": case.grid, "group": case.group, "args": arguments}
-    result = vliw5.run(binary, "hd5870", kernel=case.kernel, outputs=["arg2"], **launch)
+    result = vliw5.run(binary, "hd5870", kernel=case.kernel, outputs=["arg2"], threads=threads, **launch)
     if not np.array_equal(result.outputs["arg2"], case.answer(a, b)):
         raise SystemExit(f"vliw5's result for {case.kernel} is wrong")
     return float(result.stats["host"]["seconds"])
@@ -100,14 +86,17 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             build_host(case, Path(scratch, "host"))
             try:
-                theirs = on_own_core(partial(time_multi2sim, options.m2s, binary, Path(scratch, "host")))
+                theirs = time_multi2sim(options.m2s, binary, Path(scratch, "host"))
             except RuntimeError as error:
                 print(f"{case.kernel}: Multi2Sim does not run it: {error}")
                 continue
-        ours = min(on_own_core(partial(time_vliw5, case, binary)) for _ in range(3))
-        ratios.append(theirs / ours)
-        print(f"{case.kernel}: Multi2Sim {theirs:.2f} s, vliw5 {ours:.4f} s, {ratios[-1]:.0f} times", flush=True)
-    print(f"geometric mean: {statistics.geometric_mean(ratios):.0f} times")
+        alone, threaded = (min(time_vliw5(case, binary, threads) for _ in range(5)) for threads in (1, 0))
+        ratios.append((theirs / alone, theirs / threaded))
+        print(
+            f"{case.kernel}: Multi2Sim {theirs:.2f} s, vliw5 {alone:.4f} s, with threads {threaded:.4f} s", flush=True
+        )
+    alone, threaded = map(statistics.geometric_mean, zip(*ratios, strict=True))
+    print(f"geometric mean: {alone:.0f} times on one core, and {threaded:.0f} times with threads")
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def rate(gpu: vliw5.Device, kernel: vliw5.Kernel, functional: bool) -> tuple[flo
     """Bundles and fetches for each second of CPU time, and the run's figures."""
     wall, cpu = time.perf_counter(), time.process_time()
     try:
-        stats = gpu.run(kernel, functional=functional, **launch_for(kernel)).stats
+        stats = gpu.run(kernel, functional=functional, threads=1, **launch_for(kernel)).stats
     except vliw5.ProgramFault as fault:
         if fault.result is None or "limit" not in str(fault):
             raise

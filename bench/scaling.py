@@ -21,7 +21,9 @@ SIZES = (
 def run(program: Path, *words: object) -> tuple[float, float]:
     """Nanoseconds of CPU time for each bundle or fetch, and the peak of memory in MB."""
     start = time.perf_counter()
-    with subprocess.Popen([program, "run", *map(str, words), "--json"], stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [program, "run", *map(str, words), "--json", "--threads=1"], stdout=subprocess.PIPE
+    ) as process:
         assert process.stdout is not None
         stats = json.load(process.stdout)
         usage = os.wait4(process.pid, 0)[2]

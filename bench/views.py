@@ -19,7 +19,7 @@ def chip_for(workload: str) -> str:
 
 def cpu_seconds(workload: str, chip: str, report: Path | None) -> float:
     start = time.process_time()
-    vliw5.run(workload, chip, report=report)
+    vliw5.run(workload, chip, report=report, threads=1)
     return time.process_time() - start
 
 

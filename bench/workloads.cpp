@@ -28,7 +28,7 @@ BareLoop yardstick(const workloads::Workload& workload, const config::Config& ch
 Result run_on_own_core(const workloads::Workload& workload, Device& device, bool functional) {
   const std::clock_t cpu_start = std::clock();
   const auto start = std::chrono::steady_clock::now();
-  Result result = workloads::run(workload, device, {.run = {.functional = functional}});
+  Result result = workloads::run(workload, device, {.run = {.functional = functional, .threads = 1}});
   const double cpu_seconds = static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
   result.host_seconds *= cpu_seconds / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
