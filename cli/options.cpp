@@ -47,7 +47,9 @@ void print_table(const Arguments& arguments, const std::string& name, const Tabl
 }
 
 Option kernel_option() { return {"kernel", "NAME", "Which kernel of a file that holds several"}; }
-Option build_option() { return {"build-options", "TEXT", "For OpenCL C, such as '-D N=4 -cl-mad-enable'"}; }
+Option build_option() {
+  return {"build-options", "TEXT", "For OpenCL C, CUDA and shaders, such as '-D N=4 -cl-mad-enable'"};
+}
 Option pack_option() {
   return {"pack", "MODE", "full; none for one operation a bundle, as a baseline; or unoptimised"};
 }

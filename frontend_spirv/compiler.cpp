@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "frontend_spirv/emit/shader.hpp"
+#include "frontend_spirv/emit/context.hpp"
 #include "frontend_spirv/source_text.hpp"
 #include "frontend_spirv/tools.hpp"
 #include "support/errors.hpp"
@@ -67,7 +67,7 @@ Shaders from_text(const Input& input, std::string_view text, const Language& lan
 }
 
 Shaders from_hlsl(const Input& input, const isa::Target& target) {
-  const Hlsl hlsl = read_hlsl(preprocess(input, clean_text(input), {.hlsl = true}));
+  const Hlsl hlsl = read_hlsl(preprocess(input, clean_text(input), {.hlsl = true}), input.options);
   const auto is_compute = [](const HlslFunction& function) { return function.stage == "compute"; };
   Shaders shaders;
   for (const HlslFunction& entry : chosen_entries(input, hlsl.functions, is_compute)) {
@@ -85,7 +85,7 @@ Shaders translate_afresh(const Input& input, const isa::Target& target) {
   if (is_spirv(input.bytes) || suffix == ".spv") {
     if (!input.options.empty())
       throw InputError({input.path}, "SPIR-V is already compiled, so it takes no build options");
-    in_context(input.path, [&] { Module(input.bytes, ""); });  // Its limits come before another program's time.
+    in_context(input.path, [&] { host_words(input.bytes); });  // Its limits come before another program's time.
     return from_module(input, simplify(input, input.bytes, true), {}, target);
   }
   if (suffix == ".hlsl") return from_hlsl(input, target);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "frontend_spirv/compiler.hpp"
@@ -15,18 +16,6 @@ using enum spv::Op;
 
 constexpr size_t header_words = 5, max_module_bytes = size_t{16} << 20, max_constant_words = size_t{1} << 22;
 constexpr uint32_t max_type_nodes = 8192, max_type_depth = 32;
-
-std::vector<uint32_t> host_words(std::string_view bytes) {
-  if (!is_spirv(bytes)) throw InputError("this is not SPIR-V: it does not start with the magic number");
-  if (bytes.size() > max_module_bytes)
-    throw InputError(fmt::format("a SPIR-V module has at most {} MiB", max_module_bytes >> 20));
-  expect(bytes.size() % sizeof(uint32_t) == 0 && bytes.size() >= header_words * sizeof(uint32_t), "it is cut short");
-  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
-  std::memcpy(words.data(), bytes.data(), bytes.size());
-  if (words[0] != spv::MagicNumber)
-    for (uint32_t& word : words) word = __builtin_bswap32(word);
-  return words;
-}
 
 Instruction take_instruction(std::span<const uint32_t>& rest) {
   const uint32_t length = rest[0] >> spv::WordCountShift;
@@ -51,6 +40,18 @@ Scalar scalar_of(const Instruction& type) {
 bool ends_block(Op op) { return (op >= OpBranch && op <= OpUnreachable) || op == OpTerminateInvocation; }
 
 }  // namespace
+
+std::vector<uint32_t> host_words(std::string_view bytes) {
+  if (!is_spirv(bytes)) throw InputError("this is not SPIR-V: it does not start with the magic number");
+  if (bytes.size() > max_module_bytes)
+    throw InputError(fmt::format("a SPIR-V module has at most {} MiB", max_module_bytes >> 20));
+  expect(bytes.size() % sizeof(uint32_t) == 0 && bytes.size() >= header_words * sizeof(uint32_t), "it is cut short");
+  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (words[0] != spv::MagicNumber)
+    for (uint32_t& word : words) word = __builtin_bswap32(word);
+  return words;
+}
 
 void malformed(std::string_view what) { throw InputError(fmt::format("the SPIR-V is malformed: {}", what)); }
 
@@ -117,7 +118,7 @@ void Module::read_global(const Instruction& instruction) {
       break;
     case OpExecutionMode:
     case OpExecutionModeId: modes.push_back(instruction); break;
-    case OpExtInstImport: instruction_sets[instruction.id] = instruction.text(0); break;
+    case OpExtInstImport: names_[{instruction.id, whole}] = instruction.text(0); break;
     case OpName: names_[{instruction[0], whole}] = instruction.text(1); break;
     case OpMemberName: names_[{instruction[0], instruction[1]}] = instruction.text(2); break;
     case OpDecorate: return decorate(instruction, whole, 1);
@@ -248,6 +249,39 @@ uint32_t Module::number(Id constant) const {
   const auto found = constants.find(constant);
   expect(found != constants.end() && !found->second.words.empty(), "a constant is needed");
   return found->second.words[0];
+}
+
+// Whether it counts by ones or more between constants, holds no other loop, and would stay small.
+bool Module::is_short_loop(const Function& function, size_t header) const {
+  constexpr int64_t most_instructions = 1024;
+  const Block& head = function.blocks.at(function.order[header]);
+  if (head.exit.op != OpBranchConditional || head.body.empty() || head.body.back().operands.size() != 2) return false;
+  const Instruction& test = head.body.back();
+  const auto counter = std::ranges::find(head.phis, test[0], &Instruction::id);
+  if (counter == head.phis.end() || !constants.contains((*counter)[0]) || !constants.contains(test[1])) return false;
+  int64_t size = 0;
+  for (size_t i = header; i < function.order.size() && function.order[i] != (*head.merge)[0]; ++i) {
+    const Block& block = function.blocks.at(function.order[i]);
+    size += block.is_loop() && i != header ? most_instructions : std::ssize(block.body);
+  }
+  const auto steps = static_cast<int32_t>(number(test[1]) - number((*counter)[0]));
+  return size * (std::abs(int64_t{steps}) + 1) <= most_instructions;
+}
+
+std::string Module::with_loops_to_unroll() const {
+  constexpr auto unroll = static_cast<uint32_t>(spv::LoopControlMask::Unroll);
+  std::vector<uint32_t> words = words_;
+  bool is_marked = false;
+  for (const auto& [id, function] : functions_) {
+    for (size_t i = 0; i < function.order.size(); ++i) {
+      const Block& block = function.blocks.at(function.order[i]);
+      if (!block.is_loop() || ((*block.merge)[2] != unroll && ((*block.merge)[2] != 0 || !is_short_loop(function, i))))
+        continue;
+      words[&block.merge->operands[2] - words_.data()] = unroll;
+      is_marked = true;
+    }
+  }
+  return {reinterpret_cast<const char*>(words.data()), is_marked ? std::span(words).size_bytes() : 0};
 }
 
 }  // namespace vliw5::spirv

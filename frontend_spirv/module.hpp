@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@ namespace vliw5::spirv {
 using Id = uint32_t;
 using spv::Op;
 
+std::vector<uint32_t> host_words(std::string_view bytes);
 [[noreturn]] void malformed(std::string_view what);
 inline void expect(bool holds, std::string_view otherwise) {
   if (!holds) malformed(otherwise);
@@ -43,6 +45,12 @@ enum class Scalar : uint8_t { boolean, i32, u32, f32, i64, u64, f64 };
 constexpr uint32_t words_of(Scalar scalar) { return scalar >= Scalar::i64 ? 2 : 1; }
 constexpr bool is_real(Scalar scalar) { return scalar == Scalar::f32 || scalar == Scalar::f64; }
 
+inline std::string type_name(Scalar scalar) {
+  constexpr const char* names[] = {"uint32", "int32",  "uint32", "float32",
+                                   "int64",  "uint64", "float64"};  // As NumPy's.
+  return names[static_cast<size_t>(scalar)];
+}
+
 constexpr uint32_t max_value_words = 1 << 16;
 
 struct Type {
@@ -63,6 +71,8 @@ struct Block {
   std::vector<Instruction> phis, body;
   std::optional<Instruction> merge;
   Instruction exit;
+
+  bool is_loop() const { return merge && merge->op == Op::OpLoopMerge; }
 };
 
 struct Function {
@@ -76,6 +86,19 @@ struct EntryPoint {
   spv::ExecutionModel model{};
   Id function = 0;
 };
+
+// What the source says and glslang's SPIR-V does not.
+struct Dialect {
+  // HLSL lays out its buffers by Direct3D's rules, and its remainders have the dividend's sign.
+  bool direct3d = false;
+  std::set<std::string> placed_buffers;   // The constant buffers that use packoffset.
+  std::set<std::string> untyped_buffers;  // The byte-address buffers.
+
+  bool is_untyped(const std::string& name) const { return untyped_buffers.contains(name.substr(0, name.find('['))); }
+};
+
+// What is added to a source for glslang's sake has names that start so.
+constexpr std::string_view own_prefix = "vliw5_";
 
 class Module {
  public:
@@ -91,6 +114,8 @@ class Module {
   // Its first operand, or 0 if it has none.
   std::optional<uint32_t> decoration(Id id, spv::Decoration kind, uint32_t member = whole) const;
   uint32_t number(Id constant) const;
+  // Its bytes, with each innermost loop that is short marked to be unrolled. Empty if no loop is so marked.
+  std::string with_loops_to_unroll() const;
 
   struct Constant {
     const Type* type;
@@ -99,13 +124,13 @@ class Module {
   std::map<Id, Constant> constants;
   std::vector<EntryPoint> entry_points;
   std::vector<Instruction> variables, modes;
-  std::map<Id, std::string> instruction_sets;
 
  private:
   void read_global(const Instruction& instruction);
   void read_local(const Instruction& instruction);
   void add_type(const Instruction& instruction);
   void add_constant(const Instruction& instruction);
+  bool is_short_loop(const Function& function, size_t header) const;
   void decorate(const Instruction& instruction, uint32_t member, size_t first_operand);
 
   std::vector<uint32_t> words_;

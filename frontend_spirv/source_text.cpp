@@ -1,6 +1,6 @@
 #include "frontend_spirv/source_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -9,13 +9,14 @@
 #include <set>
 #include <utility>
 
+#include "frontend_spirv/tools.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::spirv {
 namespace {
 
 struct Token {
-  std::string_view space;  // What stands before it, comments too.
+  std::string space;  // What stands before it: comments too, and what is put in for no later rule to see.
   std::string text;
 };
 
@@ -45,14 +46,14 @@ class Tokens {
       const size_t first = at;
       while (at < text.size() && is_in_word(text[at])) ++at;
       if (at == first && at < text.size() && text[at++] == '"') skip_past("\"", at);
-      all_.push_back({text.substr(start, first - start), std::string(text.substr(first, at - first))});
+      all_.push_back({std::string(text.substr(start, first - start)), std::string(text.substr(first, at - first))});
     }
     all_.resize(all_.size() + margin);
   }
 
   size_t end() const { return all_.size() - margin; }
   std::string& operator[](size_t index) { return all_[index].text; }
-  bool touches_previous(size_t index) const { return all_[index].space.empty(); }
+  std::string& before(size_t index) { return all_[index].space; }
 
   // The first of `wanted` from here on that is outside any bracket opened since, or end().
   size_t find(size_t from, std::string_view wanted) const {
@@ -63,6 +64,23 @@ class Tokens {
       depth += (text == "(" || text == "[" || text == "{") - (text == ")" || text == "]" || text == "}");
     }
     return end();
+  }
+
+  // The first token of the name, member or element that ends at `last`.
+  size_t operand_start(size_t last) const {
+    for (int depth = 0; last > margin; --last) {
+      const std::string& text = all_[last].text;
+      depth += (text == ")" || text == "]") - (text == "(" || text == "[");
+      const bool continues =
+          text == "." || text == "[" || all_[last - 1].text == "." || (text == "(" && is_name(last - 1));
+      if (depth == 0 && !continues) break;
+    }
+    return last;
+  }
+
+  bool is_name(size_t index) const {
+    const std::string& text = all_[index].text;
+    return is_in_word(text[0]) && text != "return" && text != "else";
   }
 
   std::string joined() const {
@@ -88,14 +106,95 @@ void store_through_a_temporary(Tokens& t, size_t method) {
   t[close + 1] = fmt::format("; {}(vliw5_address, vliw5_value); }}", call);
 }
 
+// Glslang reads only one element of a matrix at a time, so m._11_22 becomes a call on m._11 and m._22.
+void read_elements_apart(Tokens& t, size_t swizzle) {
+  const std::vector<std::string_view> elements = split(t[swizzle], "_");
+  const auto is_element = [](std::string_view name) {
+    return name.size() == 2U + name.starts_with('m') && is_digit(name.back()) && is_digit(name[name.size() - 2]);
+  };
+  const bool is_assigned = t[swizzle + 1] == "=" && t[swizzle + 2] != "=";
+  if (is_assigned || elements.size() < 3 || !std::all_of(elements.begin() + 1, elements.end(), is_element)) return;
+  std::string matrix;
+  const size_t first = t.operand_start(swizzle - 2);
+  for (size_t i = first; i < swizzle; ++i)
+    matrix += (i == first ? "" : std::exchange(t.before(i), "")) + std::exchange(t[i], "");
+  t[swizzle] = fmt::format("vliw5_vector({0}_{1})", matrix,
+                           fmt::join(elements.begin() + 1, elements.end(), ", " + matrix + '_'));
+}
+
+void mend_call(Tokens& t, size_t name) {
+  const std::set<std::string_view> folded_wrongly = {"any", "all", "dot", "atan2", "fmod"};  // If given only literals.
+  if (t[name - 1] == "." && (t[name] == "Store2" || t[name] == "Store3" || t[name] == "Store4")) {
+    store_through_a_temporary(t, name);
+  } else if (t[name] == "InterlockedCompareStore") {
+    t[name] = "InterlockedCompareExchange";
+    t.before(t.find(name + 2, ");")) += ", vliw5_unused";
+  } else if (folded_wrongly.contains(t[name]) && t[name + 2] != ")") {
+    const size_t end = t.find(name + 2, ",);");
+    for (size_t i = name + 2; i < end; ++i)
+      if (t.is_name(i) && !is_digit(t[i][0]) && t[i + 1] != "(") return;
+    t.before(name + 2) += "vliw5_one * (";
+    t.before(end) += ')';
+  }
+}
+
+// In Shader Model 4 a loop's counter outlives its loop, and the next loop often starts it again.
+void declare_counters_again(Tokens& t) {
+  std::vector<std::map<std::string, std::string>> scopes(1);  // The type of each counter; empty for other variables.
+  for (size_t i = Tokens::margin; i < t.end(); ++i) {
+    if (t[i] == "{") scopes.emplace_back();
+    if (t[i] == "}" && scopes.size() > 1) scopes.pop_back();
+    if (t.is_name(i - 1) && t.is_name(i)) scopes.back().emplace(t[i], t[i - 3] == "for" ? t[i - 1] + ' ' : "");
+    if (t[i - 2] != "for" || t[i + 1] != "=") continue;
+    const auto scope =
+        std::find_if(scopes.rbegin(), scopes.rend(), [&](const auto& names) { return names.contains(t[i]); });
+    if (scope != scopes.rend()) t.before(i) += scope->at(t[i]);
+  }
+}
+
 void mend_hlsl(Tokens& t, size_t i) {
   if (t[i] == "unsigned") t[i] = t[i + 1].starts_with("int") ? 'u' + std::exchange(t[i + 1], "") : "uint";
   // The preprocessor has parted 1.xx into "1." and "xx".
   const bool is_swizzle =
       !t[i].empty() && (t[i].find_first_not_of('x') == t[i].npos || t[i].find_first_not_of('r') == t[i].npos);
-  if (is_swizzle && t[i - 1] == "." && t.touches_previous(i - 1) && is_digit(t[i - 2][0])) t[i - 1] = " .";
-  if (t[i - 1] == "." && t[i + 1] == "(" && (t[i] == "Store2" || t[i] == "Store3" || t[i] == "Store4"))
-    store_through_a_temporary(t, i);
+  if (is_swizzle && t[i - 1] == "." && t.before(i - 1).empty() && is_digit(t[i - 2][0])) t[i - 1] = " .";
+  if (t[i - 1] == "." && t[i].starts_with('_')) read_elements_apart(t, i);
+  if (t[i + 1] == "(") mend_call(t, i);
+}
+
+// Glslang's min, max and clamp would take doubles as floats. Ours hide them, so they cover every pair of types.
+std::string extremes_of_doubles() {
+  constexpr std::string_view by_rank[] = {"int", "uint", "float", "double"};
+  constexpr std::pair<std::string_view, std::string_view> widths[] = {
+      {"", ""}, {"2", "2"}, {"3", "3"}, {"4", "4"}, {"2", ""}, {"3", ""}, {"4", ""}, {"", "2"}, {"", "3"}, {"", "4"}};
+  std::string text;
+  for (size_t pair = 0; pair < 16; ++pair) {
+    const size_t a = pair / 4, b = pair % 4;
+    for (const auto& [left, right] : widths)
+      for (const auto& [name, sign] : {std::pair{"min", '<'}, {"max", '>'}})
+        text += fmt::format(
+            "{0}{1} vliw5_{2}({3}{4} a, {5}{6} b) {{ {0}{1} x = a, y = b; return {7}; }}\n", by_rank[std::max(a, b)],
+            std::max(left, right), name, by_rank[a], left, by_rank[b], right,
+            std::max(a, b) < 3 ? fmt::format("{}(x, y)", name) : fmt::format("x {} y || y != y ? x : y", sign));
+  }
+  return text + "#define min vliw5_min\n#define max vliw5_max\n#define clamp(x, low, high) min(max(x, low), high)\n";
+}
+
+// What the mended text calls, and overloads that glslang lacks.
+std::string prelude(std::string_view text) {
+  std::string all = "static uint vliw5_unused; static int vliw5_one = 1;\n";
+  for (const std::string_view width : {"", "2", "3", "4"})
+    all += fmt::format(
+        "int{0} sign(uint{0} x) {{ return x != 0; }} int{0} sign(double{0} x) {{ return (int{0})(x > 0) - (int{0})(x < "
+        "0); }}\n",
+        width);
+  for (const std::string_view type : {"bool", "int", "uint", "float", "double"})
+    all += fmt::format(
+        "{0}2 vliw5_vector({0} x, {0} y) {{ return {0}2(x, y); }}"
+        "{0}3 vliw5_vector({0} x, {0} y, {0} z) {{ return {0}3(x, y, z); }}"
+        "{0}4 vliw5_vector({0} x, {0} y, {0} z, {0} w) {{ return {0}4(x, y, z, w); }}\n",
+        type);
+  return text.find("double") != text.npos ? all + extremes_of_doubles() : all;
 }
 
 bool is_position(const std::string& semantic) {
@@ -158,12 +257,16 @@ class HlslOutline {
 
 }  // namespace
 
-Hlsl read_hlsl(std::string_view text) {
+Hlsl read_hlsl(std::string_view text, std::string_view build_options) {
   Hlsl hlsl;
   Tokens tokens(text);
   HlslOutline(tokens, hlsl);
   for (size_t i = Tokens::margin; i < tokens.end(); ++i) mend_hlsl(tokens, i);
-  hlsl.text = tokens.joined();
+  declare_counters_again(tokens);
+  const bool by_rows = std::ranges::count(split(build_options, " \t"), "-Zpr") > 0;
+  hlsl.text =
+      fmt::format("#line 1 \"vliw5\"\n{}{}#line 1 \"{}\"\n{}", by_rows ? "#pragma pack_matrix(row_major)\n" : "",
+                  prelude(text), glslang_main_file, tokens.joined());
   return hlsl;
 }
 
@@ -182,11 +285,11 @@ std::string modern_glsl(std::string_view text) {
       if (t[i + 3] == "es")
         version = fmt::format("#version {} es", t[i + 2] == "300" ? "310" : t[i + 2]);
       else if (std::atoi(t[i + 2].c_str()) > oldest_version)
-        version = "#version " + t[i + 2];
+        version = "#version " + (t[i + 2] == "430" ? "450" : t[i + 2]);  // Glslang has more built-in functions there.
       for (size_t word = 0; word < 3U + has_profile; ++word) t[i + word].clear();
     }
     if (const auto old = old_variables.find(t[i]); old != old_variables.end())
-      declarations.insert(fmt::format(fmt::runtime(old->second), t[i].insert(0, old_built_in_prefix)));
+      declarations.insert(fmt::format(fmt::runtime(old->second), t[i].insert(0, own_prefix)));
     if (t[i] == "varying") t[i] = "in";
     for (const std::string_view stem : {"texture2DRect", "texture1D", "texture2D", "texture3D"})
       if (t[i].starts_with(stem) && t[i + 1] == "(") t[i].replace(0, stem.size(), "texture");

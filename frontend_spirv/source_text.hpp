@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend_spirv/dialect.hpp"
+#include "frontend_spirv/module.hpp"
 
 // Source text as glslang takes it. Every line keeps its number.
 namespace vliw5::spirv {
@@ -21,7 +21,7 @@ struct Hlsl {
 };
 
 // From text that is already preprocessed.
-Hlsl read_hlsl(std::string_view text);
+Hlsl read_hlsl(std::string_view text, std::string_view build_options);
 
 // Raises a version that is too old for SPIR-V, and supplies what the newer ones dropped.
 std::string modern_glsl(std::string_view text);

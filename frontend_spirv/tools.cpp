@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "frontend_spirv/module.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -31,9 +32,11 @@ Command glslang(const Input& input, const Language& language) {
   const std::vector<std::string> words = option_words(input.options);
   for (size_t i = 0; i < words.size(); ++i) {
     std::string option = words[i];
+    if (language.hlsl && (option == "-Zpr" || option == "-Zpc")) continue;  // The text gets a pragma.
     if (!option.starts_with("-D") && !option.starts_with("-U") && !option.starts_with("-I"))
-      throw InputError({input.path},
-                       fmt::format("'{}' is not a shader's build option; they are -D, -U and -I", option));
+      throw InputError(
+          {input.path},
+          fmt::format("'{}' is not a shader's build option; they are -D, -U, -I and, in HLSL, -Zpr and -Zpc", option));
     if (option.size() == 2 && ++i < words.size()) option += words[i];
     if (option.size() == 2)
       throw InputError({input.path}, fmt::format("the build option {} needs a name after it", option));
@@ -57,7 +60,9 @@ Command glslang(const Input& input, const Language& language) {
       if (file != glslang_main_file && file != "0") where.file = file;
       line.remove_prefix(cause + (cause < line.size()));
     }
-    throw InputError(where, std::string(trim(line)));
+    const bool is_narrow = line.substr(0, line.find(" :")).find("16_t") != line.npos;  // Such as 'float16_t'.
+    throw InputError(where,
+                     fmt::format("{}{}", trim(line), is_narrow ? "; these chips have no 16-bit arithmetic" : ""));
   }
   throw InputError({input.path}, fmt::format("glslang failed ({}): {}", finished.failure, trim(log.substr(0, 1000))));
 }
@@ -66,6 +71,20 @@ Finished run_glslang(const Input& input, const Command& command, std::string_vie
   Finished finished = run_program(command, text, tool_limit);
   if (!finished.failure.empty()) pass_on_error(input, finished);
   return finished;
+}
+
+// It then turns variables into values, and leaves the arithmetic of floats as it is written.
+std::string optimise(const Input& input, std::string_view module, Command options) {
+  options.insert(options.begin(), {tool(input, "spirv-opt", "spirv-tools")[0], "-", "-o", "-", "--preserve-bindings"});
+  for (int round = 0; round < 2; ++round)
+    options.insert(options.end(), {"--scalar-replacement=256", "--convert-local-access-chains", "--ssa-rewrite",
+                                   "--ccp", "--eliminate-dead-branches", "--eliminate-dead-code-aggressive"});
+  options.insert(options.end(), {"--merge-blocks", "--local-redundancy-elimination"});
+  Finished finished = run_program(options, module, tool_limit);
+  if (finished.failure.empty()) return std::move(finished.output);
+  const std::string cause(trim(finished.messages.substr(0, 1000)));
+  throw InputError({input.path},
+                   fmt::format("spirv-opt refuses the SPIR-V: {}", cause.empty() ? finished.failure : cause));
 }
 
 }  // namespace
@@ -79,8 +98,7 @@ std::string preprocess(const Input& input, std::string_view text, const Language
 std::string compile_to_spirv(const Input& input, std::string_view text, const Language& language,
                              const std::string& entry) {
   Command command = glslang(input, language);
-  command.insert(command.end(), {"-V", "-Od", "-g", "--auto-map-bindings", "--auto-map-locations", "--quiet", "-w",
-                                 "-o", "/dev/stdout"});
+  command.insert(command.end(), {"-V", "-Od", "-g", "--auto-map-bindings", "--auto-map-locations", "-o", result_file});
   // Vulkan 1.1 has wave intrinsics, which are then refused by name. -R allows uniforms outside blocks.
   command.insert(command.end(), {"--target-env", "vulkan1.1"});
   if (language.hlsl)
@@ -88,30 +106,26 @@ std::string compile_to_spirv(const Input& input, std::string_view text, const La
   else
     command.emplace_back("-R");
   Finished finished = run_glslang(input, command, text);
-  if (!is_spirv(finished.output)) pass_on_error(input, finished);
-  return std::move(finished.output);
+  if (const size_t gap = finished.output.find("Missing functionality"); gap != std::string::npos)
+    throw InputError({input.path},
+                     fmt::format("glslang cannot compile it: {}", trim(finished.output.substr(gap, 1000))));
+  return std::move(finished.result);
 }
 
 std::string simplify(const Input& input, std::string_view module, bool validate) {
-  const Command to_values = {"--scalar-replacement=256", "--convert-local-access-chains", "--ssa-rewrite", "--ccp",
-                             "--eliminate-dead-branches"};
-  Command command = tool(input, "spirv-opt", "spirv-tools");
-  const auto add = [&](const Command& words) { command.insert(command.end(), words.begin(), words.end()); };
-  add({"-", "-o", "-", "--preserve-bindings", validate ? "--skip-block-layout" : "--skip-validation"});
-  add({"--flatten-decorations", "--freeze-spec-const", "--fold-spec-const-op-composite", "--eliminate-dead-branches"});
-  add({"--merge-return", "--inline-entry-points-exhaustive", "--eliminate-dead-functions", "--private-to-local"});
-  // A loop's bounds may be known only once the loop around it is unrolled.
-  for (int round = 0; round < 2; ++round) {
-    add(to_values);
-    add({"--loop-unroll", "--ccp"});
+  constexpr int deepest_nest = 4;
+  std::string simple =
+      optimise(input, module,
+               {validate ? "--skip-block-layout" : "--skip-validation", "--flatten-decorations", "--freeze-spec-const",
+                "--fold-spec-const-op-composite", "--eliminate-dead-branches", "--merge-return",
+                "--inline-entry-points-exhaustive", "--eliminate-dead-functions", "--private-to-local"});
+  for (int round = 0; round < deepest_nest; ++round) {
+    const std::string marked = in_context(input.path, [&] { return Module(simple, "").with_loops_to_unroll(); });
+    if (marked.empty()) break;
+    simple = optimise(input, marked, {"--skip-validation", "--loop-unroll"});
+    if (simple.size() == marked.size()) break;
   }
-  add(to_values);
-  add({"--merge-blocks", "--local-redundancy-elimination", "--eliminate-dead-code-aggressive"});
-  Finished finished = run_program(command, module, tool_limit);
-  if (finished.failure.empty()) return std::move(finished.output);
-  const std::string cause(trim(finished.messages.substr(0, 1000)));
-  throw InputError({input.path},
-                   fmt::format("spirv-opt refuses the SPIR-V: {}", cause.empty() ? finished.failure : cause));
+  return simple;
 }
 
 }  // namespace vliw5::spirv

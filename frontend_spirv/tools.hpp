@@ -22,8 +22,7 @@ std::string preprocess(const Input& input, std::string_view text, const Language
 std::string compile_to_spirv(const Input& input, std::string_view text, const Language& language,
                              const std::string& entry);
 
-// Inlines every call, unrolls the loops that ask for it, and turns variables into values. It leaves the arithmetic of
-// floats as it is written.
+// Inlines every call, unrolls the loops that are short or ask for it, and turns variables into values.
 std::string simplify(const Input& input, std::string_view module, bool validate);
 
 }  // namespace vliw5::spirv

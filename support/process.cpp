@@ -55,7 +55,7 @@ std::string contents(const Descriptor& file, size_t most_bytes = SIZE_MAX) {
   return bytes;
 }
 
-pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& streams, std::chrono::seconds limit) {
+pid_t spawn(const std::vector<std::string>& command, const std::array<int, 4>& streams, std::chrono::seconds limit) {
   std::vector<char*> words;
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
@@ -100,20 +100,21 @@ std::string find_program(const std::string& name) {
 
 Finished run_program(const std::vector<std::string>& command, std::string_view input, std::chrono::seconds limit) {
   const Descriptor in(memfd_create("input", MFD_CLOEXEC)), out(memfd_create("output", MFD_CLOEXEC)),
-      messages(memfd_create("messages", MFD_CLOEXEC));
+      messages(memfd_create("messages", MFD_CLOEXEC)), result(memfd_create("result", MFD_CLOEXEC));
   fill(in, input);
-  const pid_t child = spawn(command, {in.number(), out.number(), messages.number()}, limit);
+  const pid_t child = spawn(command, {in.number(), out.number(), messages.number(), result.number()}, limit);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
 
-  Finished finished{contents(out), contents(messages, max_message_bytes)};
+  Finished finished{contents(out), contents(messages, max_message_bytes), "", contents(result)};
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
     finished.failure = fmt::format("killed, perhaps at its limit of {} s", limit.count());
   else if (WIFSIGNALED(status))
     finished.failure = strsignal(WTERMSIG(status));
   else if (WEXITSTATUS(status) != 0)
     finished.failure = fmt::format("exit status {}", WEXITSTATUS(status));
-  else if (finished.output.empty())  // A host program that ignores SIGCHLD hides the status from us.
+  else if (finished.output.empty() &&
+           finished.result.empty())  // A host program that ignores SIGCHLD hides the status from us.
     finished.failure = "no output";
   return finished;
 }

@@ -10,7 +10,11 @@ namespace vliw5 {
 struct Finished {
   std::string output, messages;  // Standard output and standard error.
   std::string failure;           // Such as "exit status 1"; empty if the program succeeded.
+  std::string result;            // What it wrote to result_file.
 };
+
+// For a program that writes its result only to a file.
+inline constexpr const char* result_file = "/proc/self/fd/3";
 
 // Parts build options at white space. A word may be quoted. Throws InputError.
 std::vector<std::string> option_words(const std::string& text);

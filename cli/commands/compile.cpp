@@ -66,7 +66,7 @@ ExitStatus compile(const Arguments& arguments) {
 const Registration compile_command(
     {"compile",
      {"FILE"},
-     "Compiles IL or OpenCL C, and prints the listing",
+     "Compiles IL, OpenCL C, CUDA or a shader, and prints the listing",
      chip_options() + Options{{"output,o", "OUT", "Writes a binary instead"},
                               pack_option(),
                               kernel_option(),

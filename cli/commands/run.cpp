@@ -105,16 +105,16 @@ ExitStatus run(const Arguments& arguments) {
   }
 }
 
-const Registration run_command({"run",
-                                {"TARGET"},
-                                "Simulates a built-in workload, or a file: IL, a listing, a binary or OpenCL C",
-                                target_options() + view_options() +
-                                    Options{json_option(),
-                                            {"listing", "", "Prints the machine code before the report"},
-                                            {"quiet", "", "Prints no report"},
-                                            {"sensitivity", "",
-                                             "Runs again at both ends of each assumed or fitted parameter's range"}},
-                                run});
+const Registration run_command(
+    {"run",
+     {"TARGET"},
+     "Simulates a built-in workload, or a file: IL, a listing, a binary, OpenCL C, CUDA or a shader",
+     target_options() + view_options() +
+         Options{json_option(),
+                 {"listing", "", "Prints the machine code before the report"},
+                 {"quiet", "", "Prints no report"},
+                 {"sensitivity", "", "Runs again at both ends of each assumed or fitted parameter's range"}},
+     run});
 
 }  // namespace
 }  // namespace vliw5::cli

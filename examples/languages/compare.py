@@ -22,6 +22,7 @@ FORMS = {
     "logistic.il": ({"uav0": start, "uav1": end, "cb0": constants}, None, "uav1"),
     "logistic.cl": (None, arguments, "arg1"),
     "logistic.cu": (None, arguments, "arg1"),
+    "logistic.hlsl": ({"start": start, "end": end, "rate": RATE, "steps": STEPS}, None, "end"),
 }
 
 for name, (inputs, args, output) in FORMS.items():

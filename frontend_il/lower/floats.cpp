@@ -42,6 +42,13 @@ Scalar sine_or_cosine(Builder& build, isa::AluOp op, Scalar radians) {
   return build(op, {build(ADD, {turns, -build(RNDNE, {turns})})});
 }
 
+// As in a shader on the card: by way of a fraction of a turn, which loses a small angle's low bits.
+Scalar normalized_sine_or_cosine(Builder& build, isa::AluOp op, Scalar radians) {
+  const Scalar fraction = build(FRACT, {build(MULADD_IEEE, {radians, real(0.5F / pi), real(0.5F)})});
+  const Scalar angle = build(MULADD_IEEE, {fraction, real(2 * pi), real(-pi)});
+  return build(op, {build.target().features().radians ? angle : build(MUL_IEEE, {angle, real(0.5F / pi)})});
+}
+
 // Abramowitz and Stegun 4.4.45, within 7e-5.
 Scalar arc_cosine(Builder& build, Scalar x) {
   const Scalar size = x.magnitude(), root = build(SQRT_IEEE, {build(ADD, {real(1), -size})});
@@ -95,6 +102,10 @@ class FloatLowering : InstructionLowering {
   Scalar logarithm(Scalar a) { return build_(by_zeroop(LOG_CLAMPED, LOG_CLAMPED, LOG_IEEE), {a}); }
   Scalar power(Scalar a, Scalar b) { return build_(EXP_IEEE, {build_(MUL, {b, build_(LOG_IEEE, {a})})}); }
 
+  Scalar circular(isa::AluOp op, Scalar a) {
+    return (instruction_.has(option::normalize) ? normalized_sine_or_cosine : sine_or_cosine)(build_, op, a);
+  }
+
   Scalar divide(Scalar a, Scalar b) {
     const Scalar quotient = divide_floats(build_, a, b);
     if (instruction_.zeroop == ZeroOp::infinity) return quotient;
@@ -132,8 +143,8 @@ class FloatLowering : InstructionLowering {
       case sqrt_vec: return build(SQRT_IEEE, {a});
       case exp_vec: return build(EXP_IEEE, {a});
       case log_vec: return build(LOG_IEEE, {a});
-      case sin_vec: return sine_or_cosine(build, SIN, a);
-      case cos_vec: return sine_or_cosine(build, COS, a);
+      case sin_vec: return circular(SIN, a);
+      case cos_vec: return circular(COS, a);
       case eq: return compare_floats(build, Relop::eq, a, b);
       case ne: return compare_floats(build, Relop::ne, a, b);
       case lt: return compare_floats(build, Relop::lt, a, b);

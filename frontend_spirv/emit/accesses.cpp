@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "frontend_spirv/emit/context.hpp"
+#include "frontend_spirv/emit/registers.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::spirv {
@@ -41,10 +42,10 @@ void step_into(Context& context, Pointer& pointer, Id index_id) {
     return;
   }
   pointer.layout = whole.parts.data();
-  const auto near = context.dword_indices.find(index_id);
+  const auto near = context.near_indices.find(index_id);
   if (index.is_literal()) {
     address.offset += index.value * whole.stride;
-  } else if (near != context.dword_indices.end() && whole.type->count == 0 && !context.is_copied) {
+  } else if (near != context.near_indices.end() && whole.type->count == 0 && !context.is_copied) {
     address.terms.push_back({near->second.first, whole.stride});
     address.offset += near->second.second * whole.stride;
   } else {
@@ -56,35 +57,20 @@ Word array_length(Context& context, const Instruction& instruction) {
   const Pointer& block = context.pointer(instruction[0]);
   expect(!block.elements && instruction[1] < block.layout->parts.size(), "a structure has no such member");
   const Layout& array = block.layout->parts[instruction[1]];
-  return context.out.one("udiv",
-                         {context.out.plus(block.memory->size_in_bytes(), 0 - array.offset), literal(array.stride)});
-}
-
-std::string_view atomic_name(Op op) {
-  switch (op) {
-    case OpAtomicExchange: return "xchg";
-    case OpAtomicCompareExchange: return "cmp_xchg";
-    case OpAtomicIIncrement:
-    case OpAtomicIAdd: return "add";
-    case OpAtomicIDecrement:
-    case OpAtomicISub: return "sub";
-    case OpAtomicSMin: return "min";
-    case OpAtomicUMin: return "umin";
-    case OpAtomicSMax: return "max";
-    case OpAtomicUMax: return "umax";
-    case OpAtomicAnd: return "and";
-    case OpAtomicOr: return "or";
-    case OpAtomicXor: return "xor";
-    default: return "";
-  }
+  const Word bytes = context.out.plus(block.memory->size_in_bytes(), 0 - array.offset);
+  const bool counts_bytes = context.dialect.is_untyped(block.memory->names.at(0)->name);
+  return counts_bytes ? bytes : context.out.one("udiv", {bytes, literal(array.stride)});
 }
 
 bool emit_atomic(Context& context, const Instruction& instruction) {
-  Atomic atomic{atomic_name(instruction.op), literal(1)};
-  if (atomic.operation.empty()) return false;
+  // From OpAtomicExchange on.
+  constexpr std::string_view names[] = {"xchg", "cmp_xchg", "cmp_xchg", "add",  "sub", "add", "sub",
+                                        "min",  "umin",     "max",      "umax", "and", "or",  "xor"};
+  if (instruction.op < OpAtomicExchange || instruction.op > OpAtomicXor) return false;
+  Atomic atomic{names[static_cast<size_t>(instruction.op) - static_cast<size_t>(OpAtomicExchange)], literal(1)};
   if (context.module.type(instruction.type).words != 1) throw InputError("these chips have no 64-bit atomics");
   atomic.returns = context.is_read(instruction.id) || instruction.op == OpAtomicExchange;
-  if (instruction.op == OpAtomicCompareExchange) {
+  if (atomic.operation == "cmp_xchg") {
     atomic.value = context.number(instruction[4]).words[0];
     atomic.comparand = context.number(instruction[5]).words[0];
   } else if (instruction.op != OpAtomicIIncrement && instruction.op != OpAtomicIDecrement) {
@@ -137,6 +123,11 @@ Word Memory::size_in_bytes() { refuse(); }
 
 void Memory::bind_names_to(const std::string& port) {
   for (isa::Variable* name : names) name->port = port;
+}
+
+Words Memory::sizes() {
+  if (!size_) size_ = &context_.add_variable({names.at(0)->name, isa::Variable::Kind::size});
+  return context_.loose_constants->add_filled(*size_);
 }
 
 Words load(const Pointer& from) {

@@ -9,6 +9,10 @@
 
 namespace vliw5::spirv {
 
+void refuse_choice() {
+  throw InputError("the choice of a resource or a variable must be known when the shader is compiled");
+}
+
 Context::Context(const Module& source, const EntryPoint& entry, const Dialect& language, const isa::Target& chip)
     : module(source), function(source.function(entry.function)), dialect(language), target(chip) {
   metadata.name = entry.name;
@@ -26,17 +30,26 @@ const Context::Value& Context::value(Id id) {
     for (const uint32_t bits : constant->second.words) made.words.push_back(literal(bits));
   }
   const auto found = values_.find(id);
-  if (found == values_.end() && pointers.contains(id))
-    throw InputError("the choice of a buffer or a variable must be known when the shader is compiled");
+  if (found == values_.end() && pointers.contains(id)) refuse_choice();
   expect(found != values_.end(), "a value is used before it is defined");
   spend(found->second.words.size());
   return found->second;
 }
 
-Number Context::number(Id id) {
+Number Context::number(Id id, Reading reading) {
   const auto& [type, words] = value(id);
   expect(type->scalar.has_value(), "an operand is not a number");
-  return {this, *type->scalar, words};
+  const Number typed{this, *type->scalar, words};
+  if (reading == Reading::as_typed || is_real(typed.scalar)) return typed;
+  return reading == Reading::as_signed ? typed.as_signed() : typed.as_unsigned();
+}
+
+Numbers Context::columns(Id matrix) {
+  const Number all = number(matrix);
+  const size_t count = value(matrix).type->count, rows = all.size() / count;
+  Numbers columns;
+  for (size_t c = 0; c < count; ++c) columns.push_back(all.slice(c * rows, rows));
+  return columns;
 }
 
 void Context::define(const Instruction& instruction, Words words) {
@@ -63,8 +76,7 @@ void Context::spend(size_t words) {
 
 const Pointer& Context::pointer(Id id) const {
   const auto found = pointers.find(id);
-  if (found == pointers.end())
-    throw InputError("the choice of a buffer or a variable must be known when the shader is compiled");
+  if (found == pointers.end()) refuse_choice();
   return found->second;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -8,12 +9,13 @@
 #include <string>
 #include <vector>
 
-#include "frontend_spirv/dialect.hpp"
 #include "frontend_spirv/emit/memory.hpp"
 #include "frontend_spirv/emit/number.hpp"
 #include "isa/program.hpp"
 
 namespace vliw5::spirv {
+
+[[noreturn]] void refuse_choice();
 
 // What the parts of the translation of one entry point share.
 class Context : public Arithmetic {
@@ -35,7 +37,20 @@ class Context : public Arithmetic {
     Words words;
   };
   const Value& value(Id id);
-  Number number(Id id);
+  Number number(Id id, Reading reading = Reading::as_typed);
+  Numbers columns(Id matrix);
+  // Nothing if the table has no row for that instruction.
+  template <class Code>
+  std::optional<Number> evaluate(const Formulas<Code>& table, Code code, std::span<const Id> operands) {
+    const auto row =
+        std::ranges::find_if(table, [&](const auto& one) { return std::ranges::count(one.codes, code) > 0; });
+    if (row == table.end()) return std::nullopt;
+    const auto in = [&](size_t i) { return number(Instruction{.operands = operands}[i], row->reading); };
+    if (const Unary* unary = std::get_if<Unary>(&row->how)) return (*unary)(in(0));
+    if (const Binary* binary = std::get_if<Binary>(&row->how)) return (*binary)(in(0), in(1));
+    if (const Ternary* ternary = std::get_if<Ternary>(&row->how)) return (*ternary)(in(0), in(1), in(2));
+    return apply(std::get<Spellings>(row->how), {in(0)});
+  }
   void define(const Instruction& instruction, Words words);
   bool is_read(Id id) const { return operand_words_.contains(id); }
   // Refuses a module whose translation would take too long.
@@ -44,8 +59,7 @@ class Context : public Arithmetic {
   std::map<Id, Pointer> pointers;
   std::deque<std::vector<Pointer>> resource_arrays;
   const Pointer& pointer(Id id) const;
-  // Of an index into a byte-address buffer: the index that it is a few dwords past, and how many.
-  std::map<Id, std::pair<Word, uint32_t>> dword_indices;
+  std::map<Id, std::pair<Word, uint32_t>> near_indices;  // The index that each is a little past, and how far.
 
   template <class Kind, class... Arguments>
   Kind& add_memory(Arguments&&... arguments) {
@@ -75,6 +89,14 @@ class Context : public Arithmetic {
   std::map<std::string, uint32_t> ports_;
   size_t spent_ = 0;
 };
+
+// The IL of an entry point whose calls are inlined. Throws InputError, which names `file`.
+std::string emit_shader(const Module& module, const EntryPoint& entry, const Dialect& dialect,
+                        const isa::Target& target, const std::string& file);
+// Gives each variable its memory, its names and its first value.
+void make_variables(Context& context);
+// Writes the function's blocks as IL's ifs, loops and switches.
+void emit_flow(Context& context);
 
 // Each writes the instruction and returns true, or returns false if it is not of its kind.
 bool emit_operation(Context& context, const Instruction& instruction);

@@ -1,10 +1,9 @@
-#include "frontend_spirv/emit/flow.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "frontend_spirv/emit/context.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::spirv {
@@ -116,7 +115,7 @@ class FlowEmitter {
   Id enter(Id label, Id end) {
     expect(written_.insert(label).second, "its control flow is not structured");
     const std::optional<Instruction>& merge = block(label).merge;
-    if (!merge || merge->op != OpLoopMerge) return contents(label, end);
+    if (!block(label).is_loop()) return contents(label, end);
     const Construct loop{(*merge)[0], label, (*merge)[1]};
     out_.open("whileloop");
     open_.push_back(loop);
@@ -182,8 +181,7 @@ class FlowEmitter {
 
   const Words& phi_registers(const Instruction& phi) {
     const Type& type = context_.module.type(phi.type);
-    if (type.words == 0 || type.words > max_value_words)
-      throw InputError("the choice of a buffer or a variable must be known when the shader is compiled");
+    if (type.words == 0 || type.words > max_value_words) refuse_choice();
     context_.spend(type.words);
     Words& registers = phi_registers_[&phi];
     if (registers.empty()) registers = out_.new_registers(type.words);
@@ -224,6 +222,9 @@ class FlowEmitter {
     if (merge != nowhere && !(one_side_leaves && out_.depth() < max_depth_of_else)) {
       const bool yes_first = yes != merge;
       open_if(condition, yes_first);
+      // HLSL's [branch]. A fence is no instruction, but keeps the compiler from computing both sides.
+      if (((*block(label).merge)[1] & static_cast<uint32_t>(spv::SelectionControlMask::DontFlatten)) != 0)
+        out_.line("fence_lds");
       region(edge(label, yes_first ? yes : no), merge);
       out_.otherwise();
       region(edge(label, yes_first ? no : yes), merge);
@@ -254,7 +255,7 @@ class FlowEmitter {
     for (size_t i = 2; i < exit.operands.size(); i += 2)
       cases[exit[i + 1]].push_back(fmt::format("case {:#x}", exit[i]));
     const bool falls_through = std::ranges::any_of(cases, [&](const auto& one) {
-      return one.first != merge && !is_exit(one.first) && entries_[one.first] > 1 + is_loop(one.first);
+      return one.first != merge && !is_exit(one.first) && entries_[one.first] > 1 + block(one.first).is_loop();
     });
     open_.push_back({.merge = merge, .pending = out_.new_registers(1)});
     if (context_.loop_depth > 0) out_.move(open_.back().pending, {literal(0)});
@@ -274,8 +275,6 @@ class FlowEmitter {
     }
     return reached(merge);
   }
-
-  bool is_loop(Id label) const { return block(label).merge && block(label).merge->op == OpLoopMerge; }
 
   Context& context_;
   il::Writer& out_ = context_.out;

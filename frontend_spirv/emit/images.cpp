@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "frontend_spirv/emit/registers.hpp"
-#include "frontend_spirv/emit/variables.hpp"
+#include "frontend_spirv/emit/context.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::spirv {
@@ -63,9 +62,7 @@ class Handle : public Memory {
 
   Number size() {
     id();
-    if (!size_) size_ = &context_.add_variable({names[0]->name, isa::Variable::Kind::size});
-    return {&context_, Scalar::i32,
-            il::part(context_.loose_constants->add_filled(*size_), 0, isa::coordinate_count(type()))};
+    return {&context_, Scalar::i32, il::part(sizes(), 0, isa::coordinate_count(type()))};
   }
 
  private:
@@ -76,8 +73,8 @@ class Handle : public Memory {
 
   uint32_t place_;
   const Type* image_ = nullptr;
-  isa::Variable *sampler_ = nullptr, *size_ = nullptr;
-  std::optional<uint32_t> id_, sampler_id_;
+  isa::Variable* sampler_ = nullptr;
+  std::optional<uint32_t> sampler_id_;
 };
 
 class Texel : public Memory {
@@ -134,7 +131,7 @@ class ImageEmitter {
   Handle& handle(const Word& word) {
     const bool is_known = word.is_literal() && word.value < context_.memories.size();
     auto* found = is_known ? dynamic_cast<Handle*>(context_.memories[word.value].get()) : nullptr;
-    if (!found) throw InputError("the choice of a texture or a sampler must be known when the shader is compiled");
+    if (!found) refuse_choice();
     return *found;
   }
 

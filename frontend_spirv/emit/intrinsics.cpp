@@ -1,17 +1,19 @@
-// The instruction set GLSL.std.450, which serves HLSL too. Each is as short as Direct3D's precision allows.
+// The instruction set GLSL.std.450, which serves HLSL too. Where Direct3D's compiler writes an intrinsic out, these
+// are its steps, so that a shader costs what it did on the card.
 #include <fmt/core.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <cmath>
 #include <numbers>
 
-#include "frontend_spirv/emit/matrices.hpp"
+#include "frontend_spirv/emit/context.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::spirv {
 namespace {
 
 using enum Scalar;
+using enum Reading;
 using std::numbers::pi;
 
 Number root(const Number& x) { return apply({"sqrt_vec", "dsqrt"}, {x}); }
@@ -27,16 +29,32 @@ Number saturated(const Number& x) {
   return x.scalar == f32 ? apply({"mov_sat"}, {x}) : clamped(x, x.constant(0), x.constant(1));
 }
 
-// For IL's instructions that give one result.
-Number one_by_one(std::string_view op, const Number& x) {
-  return each_column(transposed({x}), [&](const Number& element) { return apply({op}, {element}); });
+Number sine(const Number& x) { return apply({"sin_vec_normalize"}, {x}); }
+Number cosine(const Number& x) { return apply({"cos_vec_normalize"}, {x}); }
+Number tangent(const Number& x) { return sine(x) / cosine(x); }
+Number radians(const Number& x) { return x * x.constant(pi / 180); }
+Number degrees(const Number& x) { return x * x.constant(180 / pi); }
+Number distance(const Number& a, const Number& b) { return length(a - b); }
+Number normalized(const Number& x) { return x * reciprocal_root(dot(x, x)); }
+Number rounded_up(const Number& x) { return x.scalar == f32 ? apply({"round_plusinf"}, {x}) : -rounded_down(-x); }
+Number step(const Number& edge, const Number& x) { return select(x < edge, x.constant(0), x.constant(1)); }
+Number mixed(const Number& a, const Number& b, const Number& share) { return multiply_add(share, b - a, a); }
+Number facing(const Number& x, const Number& a, const Number& b) { return select(dot(b, a) < x.constant(0), x, -x); }
+Number reflected(const Number& ray, const Number& normal) { return ray + dot(normal, ray) * ray.constant(-2) * normal; }
+
+Number clamp(const Number& x, const Number& low, const Number& high) {
+  return low.known() == 0.0F && high.known() == 1.0F ? saturated(x) : clamped(x, low, high);
+}
+
+Number smooth_step(const Number& low, const Number& high, const Number& x) {
+  const Number t = saturated((x - low) / (high - low));
+  return t * t * multiply_add(t, x.constant(-2), x.constant(3));
 }
 
 Number sign(const Number& x) {
   if (!is_real(x.scalar)) return clamped(x, x.constant(-1), x.constant(1));
-  if (x.scalar == f32) return apply({"sgn"}, {x});
-  const Number positive = select(x.constant(0) < x, x.constant(1), x);
-  return select(x < x.constant(0), x.constant(-1), positive);
+  const Number zero = x.constant(0), below = (x < zero).as(i32), above = (zero < x).as(i32);
+  return converted(below - above, x.scalar);
 }
 
 // As in Direct3D's compiler, a small whole exponent gives multiplies, which also serve a negative base.
@@ -49,34 +67,59 @@ Number power(const Number& x, const Number& y) {
   return std::fmod(exponent, 2) == 0 ? square : square * x;
 }
 
-Number angle_of(const Number& y, const Number& x) {
-  const Number across = magnitude(x), up = magnitude(y), zero = x.constant(0);
-  const Number shorter = minimum(across, up), longer = maximum(across, up);
-  const Number octant = one_by_one("atan", apply({"mul"}, {shorter, x.constant(1) / longer}));  // 0 for 0 / 0.
-  const Number complement = x.constant(pi / 2) - octant, quadrant = select(across < up, complement, octant);
-  const Number supplement = x.constant(pi) - quadrant, half = select(x < zero, supplement, quadrant);
-  const Number below = y < zero;
-  return select(below, -half, half);
+Number polynomial(const Number& x, std::initializer_list<double> highest_first) {
+  Number sum = x.constant(*highest_first.begin());
+  for (const double coefficient : std::span(highest_first).subspan(1))
+    sum = multiply_add(sum, x, x.constant(coefficient));
+  return sum;
 }
 
-Number hyperbolic(GLSLstd450 function, const Number& x) {
-  const Number scaled = x * x.constant(std::numbers::log2e), one = x.constant(1);
-  if (function == GLSLstd450Tanh) return one - x.constant(2) / (power_of_two(scaled + scaled) + one);
-  const Number rising = power_of_two(scaled), falling = power_of_two(-scaled);
-  return (function == GLSLstd450Sinh ? rising - falling : rising + falling) * x.constant(0.5);
+// `angle`, or where the condition holds, `whole` less it.
+Number folded(const Number& condition, const Number& angle, double whole) {
+  return angle + (multiply_add(angle, angle.constant(-2), angle.constant(whole)) & condition);
+}
+
+// Abramowitz and Stegun 4.4.45, within 7e-5.
+Number arc_cosine(const Number& x) {
+  const Number size = magnitude(x), series = polynomial(size, {-0.0187293, 0.0742610, -0.2121144, 1.5707288});
+  return folded(x < -x, root(x.constant(1) - size) * series, pi);
+}
+
+// Abramowitz and Stegun 4.4.47, within 2e-5. Without _ieee, the multiply gives 0 for 0 / 0.
+Number angle_of(const Number& y, const Number& x) {
+  const Number across = magnitude(x), up = magnitude(y), least = minimum(x, y), most = maximum(x, y),
+               steep = across < up;
+  const Number t = apply({"mul"}, {select(steep, across, up), x.constant(1) / select(steep, up, across)});
+  const Number octant = t * polynomial(t * t, {0.0208351, -0.0851330, 0.1801410, -0.3302995, 0.9998660});
+  const Number quadrant = folded(steep, octant, pi / 2);
+  if (x.known() == 1.0F) return select(least < -least, -quadrant, quadrant);
+  const Number half = quadrant + (x.constant(-pi) & (x < -x));
+  return select((least < -least) & (most >= -most), -half, half);
+}
+
+Number arc_sine(const Number& x) { return x.constant(pi / 2) - arc_cosine(x); }
+Number arc_tangent(const Number& x) { return angle_of(x, x.constant(1)); }
+Number falling(const Number& x) { return power_of_two(-(x * x.constant(std::numbers::log2e))); }
+Number sinh(const Number& x) { return (exponential(x) - falling(x)) * x.constant(0.5); }
+Number cosh(const Number& x) { return (exponential(x) + falling(x)) * x.constant(0.5); }
+Number asinh(const Number& x) { return logarithm(root(x * x + x.constant(1)) + magnitude(x)) * sign(x); }
+Number acosh(const Number& x) { return logarithm(x + root(x * x + x.constant(-1))); }
+Number atanh(const Number& x) { return logarithm((x.constant(1) + x) / (x.constant(1) - x)) * x.constant(0.5); }
+
+Number tanh(const Number& any) {
+  const Number x = clamped(any, any.constant(-20), any.constant(20));  // Or the quotient would be of infinities.
+  return (exponential(x) - falling(x)) / (exponential(x) + falling(x));
 }
 
 Number cross(const Number& a, const Number& b) {
   const auto turned = [](const Number& v) { return joined({v[1], v[2], v[0]}); };
-  const Number first = a * turned(b);
-  return turned(first - turned(a) * b);
+  return turned(a * turned(b) - turned(a) * b);
 }
 
-Number refracted(const Number& ray, const Number& normal, const Number& ratio) {
-  const Number cosine = dot(normal, ray), one = ray.constant(1), zero = ray.constant(0);
-  const Number squared = ratio * ratio, k = one - squared * (one - cosine * cosine);
-  const Number along = ratio * ray, bent = along - multiply_add(ratio, cosine, root(k)) * normal;
-  return select(k < zero, zero, bent);
+Number refracted(const Number& ray, const Number& normal, const Number& any_ratio) {
+  const Number ratio = converted(any_ratio[0], ray.scalar), along = dot(normal, ray), one = ray.constant(1);
+  const Number k = one - ratio * ratio * (one - along * along), zero = ray.constant(0);
+  return select(k < zero, zero, ratio * ray - (ratio * along + root(k)) * normal);
 }
 
 // The significand and the exponent.
@@ -123,185 +166,126 @@ Number unpacked(const Number& word, uint32_t count, bool is_signed) {
 
 double largest_field(size_t count, bool is_signed) { return std::exp2(32.0 / count - is_signed) - 1; }
 
-Number pack_fractions(const Number& x, bool is_signed) {
+template <bool is_signed>
+Number pack_fractions(const Number& x) {
   const Number inside = is_signed ? clamped(x, x.constant(-1), x.constant(1)) : saturated(x);
   return packed(converted(rounded(inside * x.constant(largest_field(x.size(), is_signed))), i32));
 }
 
-Number unpack_fractions(const Number& word, uint32_t count, bool is_signed) {
+template <uint32_t count, bool is_signed>
+Number unpack_fractions(const Number& word) {
   const Number whole = converted(unpacked(word, count, is_signed), f32);
   const Number fraction = whole / whole.constant(largest_field(count, is_signed));
   return is_signed ? maximum(fraction, whole.constant(-1)) : fraction;
 }
 
-// The chip counts from the top, and gives -1 if there is no such bit.
-Number highest_bit(std::string_view op, const Number& x) {
-  const Number above = apply({.i32 = op}, {x}).as_signed(), none = above < x.bits(0);
-  return select(none, above, x.bits(31) - above);
+Number pack_halves(const Number& x) {
+  const Number low = apply({"f2f16"}, {x[0]}, u32);
+  return x[1].words[0] == literal(0) ? low : low | apply({"f2f16"}, {x[1]}, u32) << x.bits(16);
 }
 
-class IntrinsicEmitter {
- public:
-  IntrinsicEmitter(Context& context, const Instruction& instruction) : context_(context), instruction_(instruction) {}
+Number unpack_halves(const Number& x) { return apply({.i32 = "f162f"}, {joined({x, x >> x.bits(16)})}, f32); }
 
-  Number run() {
-    if (instruction_[1] < GLSLstd450Count)
-      for (const auto part : {&IntrinsicEmitter::common, &IntrinsicEmitter::transcendental,
-                              &IntrinsicEmitter::geometric, &IntrinsicEmitter::of_bits})
-        if (const std::optional<Number> result = (this->*part)(static_cast<GLSLstd450>(instruction_[1]), in(0)))
-          return *result;
-    throw InputError(fmt::format("instruction {} of GLSL.std.450 is not supported", instruction_[1]));
+// The chip counts from the top, and gives -1 if there is no such bit.
+Number highest_bit(const Number& x) {
+  const Number above = apply({.i32 = "ffb_shi", .u32 = "ffb_hi"}, {x}).as_signed();
+  return select(above < x.bits(0), above, x.bits(31) - above);
+}
+
+const Formulas<uint32_t> intrinsic_formulas = {
+    {{GLSLstd450Round, GLSLstd450RoundEven}, rounded},
+    {{GLSLstd450Trunc}, truncated},
+    {{GLSLstd450Floor}, rounded_down},
+    {{GLSLstd450Ceil}, rounded_up},
+    {{GLSLstd450Fract}, Spellings{"frc", "dfrac"}},
+    {{GLSLstd450FAbs, GLSLstd450SAbs}, magnitude, as_signed},
+    {{GLSLstd450FSign, GLSLstd450SSign}, sign, as_signed},
+    {{GLSLstd450FMin, GLSLstd450NMin, GLSLstd450SMin}, minimum, as_signed},
+    {{GLSLstd450FMax, GLSLstd450NMax, GLSLstd450SMax}, maximum, as_signed},
+    {{GLSLstd450FClamp, GLSLstd450NClamp, GLSLstd450SClamp}, clamp, as_signed},
+    {{GLSLstd450UMin}, minimum, as_unsigned},
+    {{GLSLstd450UMax}, maximum, as_unsigned},
+    {{GLSLstd450UClamp}, clamp, as_unsigned},
+    {{GLSLstd450FMix}, mixed},
+    {{GLSLstd450Step}, step},
+    {{GLSLstd450SmoothStep}, smooth_step},
+    {{GLSLstd450Fma}, multiply_add},
+    {{GLSLstd450Radians}, radians},
+    {{GLSLstd450Degrees}, degrees},
+    {{GLSLstd450Sin}, sine},
+    {{GLSLstd450Cos}, cosine},
+    {{GLSLstd450Tan}, tangent},
+    {{GLSLstd450Asin}, arc_sine},
+    {{GLSLstd450Acos}, arc_cosine},
+    {{GLSLstd450Atan}, arc_tangent},
+    {{GLSLstd450Atan2}, angle_of},
+    {{GLSLstd450Sinh}, sinh},
+    {{GLSLstd450Cosh}, cosh},
+    {{GLSLstd450Tanh}, tanh},
+    {{GLSLstd450Asinh}, asinh},
+    {{GLSLstd450Acosh}, acosh},
+    {{GLSLstd450Atanh}, atanh},
+    {{GLSLstd450Pow}, power},
+    {{GLSLstd450Exp}, exponential},
+    {{GLSLstd450Log}, logarithm},
+    {{GLSLstd450Exp2}, power_of_two},
+    {{GLSLstd450Log2}, binary_logarithm},
+    {{GLSLstd450Sqrt}, root},
+    {{GLSLstd450InverseSqrt}, reciprocal_root},
+    {{GLSLstd450Ldexp}, scaled_by_power},
+    {{GLSLstd450Length}, length},
+    {{GLSLstd450Distance}, distance},
+    {{GLSLstd450Cross}, cross},
+    {{GLSLstd450Normalize}, normalized},
+    {{GLSLstd450FaceForward}, facing},
+    {{GLSLstd450Reflect}, reflected},
+    {{GLSLstd450Refract}, refracted},
+    {{GLSLstd450PackSnorm4x8, GLSLstd450PackSnorm2x16}, &pack_fractions<true>},
+    {{GLSLstd450PackUnorm4x8, GLSLstd450PackUnorm2x16}, &pack_fractions<false>},
+    {{GLSLstd450UnpackSnorm4x8}, &unpack_fractions<4, true>},
+    {{GLSLstd450UnpackSnorm2x16}, &unpack_fractions<2, true>},
+    {{GLSLstd450UnpackUnorm4x8}, &unpack_fractions<4, false>},
+    {{GLSLstd450UnpackUnorm2x16}, &unpack_fractions<2, false>},
+    {{GLSLstd450PackHalf2x16}, pack_halves},
+    {{GLSLstd450UnpackHalf2x16}, unpack_halves, as_unsigned},
+    {{GLSLstd450FindILsb}, Spellings{.i32 = "ffb_lo"}},
+    {{GLSLstd450FindSMsb}, highest_bit, as_signed},
+    {{GLSLstd450FindUMsb}, highest_bit, as_unsigned}};
+
+// The second result goes through a pointer, or else follows the first.
+Number two_results(Context& context, const Instruction& call, const std::pair<Number, Number>& results) {
+  if (call.operands.size() < 4) return joined({results.first, results.second});
+  const Pointer& to = context.pointer(call[3]);
+  expect(!to.elements && to.layout->type->scalar, "a result does not fit where it is stored");
+  store(to, converted(results.second, *to.layout->type->scalar).words);
+  return results.first;
+}
+
+Number intrinsic(Context& context, const Instruction& call) {
+  const Number x = context.number(call[2]);
+  if (context.dialect.direct3d && call[1] == GLSLstd450SAbs && x.scalar == u32) return x;  // Glslang's mistake.
+  if (const std::optional<Number> result = context.evaluate(intrinsic_formulas, call[1], call.from(2))) return *result;
+  switch (call[1]) {
+    case GLSLstd450Modf:
+    case GLSLstd450ModfStruct: return two_results(context, call, {x - truncated(x), truncated(x)});
+    case GLSLstd450Frexp:
+    case GLSLstd450FrexpStruct: return two_results(context, call, split_exponent(x));
+    case GLSLstd450Determinant: return determinant(context.columns(call[2]));
+    case GLSLstd450MatrixInverse: return inverse(context.columns(call[2]));
+    case GLSLstd450PackDouble2x32:
+    case GLSLstd450UnpackDouble2x32: return x;
+    default: throw InputError(fmt::format("instruction {} of GLSL.std.450 is not supported", call[1]));
   }
-
- private:
-  Number in(size_t operand) { return context_.number(instruction_[2 + operand]); }
-
-  // The second result goes through a pointer, or else follows the first.
-  Number two_results(const Number& first, const Number& second) {
-    if (instruction_.operands.size() < 4) return joined({first, second});
-    const Pointer& to = context_.pointer(instruction_[3]);
-    expect(!to.elements && to.layout->type->scalar, "a result does not fit where it is stored");
-    store(to, converted(second, *to.layout->type->scalar).words);
-    return first;
-  }
-
-  std::optional<Number> common(GLSLstd450 function, const Number& x) {
-    switch (function) {
-      case GLSLstd450Round:
-      case GLSLstd450RoundEven: return rounded(x);
-      case GLSLstd450Trunc: return truncated(x);
-      case GLSLstd450Floor: return rounded_down(x);
-      case GLSLstd450Ceil: return x.scalar == f32 ? apply({"round_plusinf"}, {x}) : -rounded_down(-x);
-      case GLSLstd450Fract: return apply({"frc", "dfrac"}, {x});
-      case GLSLstd450FAbs: return magnitude(x);
-      case GLSLstd450SAbs: return magnitude(x.as_signed());
-      case GLSLstd450FSign: return sign(x);
-      case GLSLstd450SSign: return sign(x.as_signed());
-      case GLSLstd450FMin:
-      case GLSLstd450NMin: return minimum(x, in(1));
-      case GLSLstd450UMin: return minimum(x.as_unsigned(), in(1));
-      case GLSLstd450SMin: return minimum(x.as_signed(), in(1));
-      case GLSLstd450FMax:
-      case GLSLstd450NMax: return maximum(x, in(1));
-      case GLSLstd450UMax: return maximum(x.as_unsigned(), in(1));
-      case GLSLstd450SMax: return maximum(x.as_signed(), in(1));
-      case GLSLstd450FClamp:
-      case GLSLstd450NClamp:
-        return in(1).known() == 0.0F && in(2).known() == 1.0F ? saturated(x) : clamped(x, in(1), in(2));
-      case GLSLstd450UClamp: return clamped(x.as_unsigned(), in(1), in(2));
-      case GLSLstd450SClamp: return clamped(x.as_signed(), in(1), in(2));
-      case GLSLstd450FMix: return multiply_add(in(2), in(1) - x, x);
-      case GLSLstd450Step: return select(in(1) < x, x.constant(0), x.constant(1));
-      case GLSLstd450SmoothStep: {
-        const Number past = in(2) - x, t = saturated(past / (in(1) - x)), square = t * t;
-        return square * multiply_add(t, x.constant(-2), x.constant(3));
-      }
-      case GLSLstd450Fma: return multiply_add(x, in(1), in(2));
-      case GLSLstd450Modf:
-      case GLSLstd450ModfStruct: {
-        const Number whole = truncated(x);
-        return two_results(x - whole, whole);
-      }
-      default: return std::nullopt;
-    }
-  }
-
-  std::optional<Number> transcendental(GLSLstd450 function, const Number& x) {
-    switch (function) {
-      case GLSLstd450Radians: return x * x.constant(pi / 180);
-      case GLSLstd450Degrees: return x * x.constant(180 / pi);
-      case GLSLstd450Sin: return apply({"sin_vec"}, {x});
-      case GLSLstd450Cos: return apply({"cos_vec"}, {x});
-      case GLSLstd450Tan: return one_by_one("tan", x);
-      case GLSLstd450Asin: return one_by_one("asin", x);
-      case GLSLstd450Acos: return one_by_one("acos", x);
-      case GLSLstd450Atan: return one_by_one("atan", x);
-      case GLSLstd450Atan2: return angle_of(x, in(1));
-      case GLSLstd450Sinh:
-      case GLSLstd450Cosh:
-      case GLSLstd450Tanh: return hyperbolic(function, x);
-      case GLSLstd450Asinh: {
-        const Number size = logarithm(root(multiply_add(x, x, x.constant(1))) + magnitude(x));
-        return size * sign(x);
-      }
-      case GLSLstd450Acosh: return logarithm(x + root(multiply_add(x, x, x.constant(-1))));
-      case GLSLstd450Atanh: {
-        const Number above = x.constant(1) + x;
-        return logarithm(above / (x.constant(1) - x)) * x.constant(0.5);
-      }
-      case GLSLstd450Pow: return power(x, in(1));
-      case GLSLstd450Exp: return exponential(x);
-      case GLSLstd450Log: return logarithm(x);
-      case GLSLstd450Exp2: return power_of_two(x);
-      case GLSLstd450Log2: return binary_logarithm(x);
-      case GLSLstd450Sqrt: return root(x);
-      case GLSLstd450InverseSqrt: return reciprocal_root(x);
-      default: return std::nullopt;
-    }
-  }
-
-  std::optional<Number> geometric(GLSLstd450 function, const Number& x) {
-    switch (function) {
-      case GLSLstd450Length: return length(x);
-      case GLSLstd450Distance: return length(x - in(1));
-      case GLSLstd450Cross: return cross(x, in(1));
-      case GLSLstd450Normalize: return x * reciprocal_root(dot(x, x));
-      case GLSLstd450FaceForward: {
-        const Number faces = dot(in(2), in(1)) < x.constant(0);
-        return select(faces, x, -x);
-      }
-      case GLSLstd450Reflect: return multiply_add(dot(in(1), x) * x.constant(-2), in(1), x);
-      case GLSLstd450Refract: return refracted(x, in(1), converted(in(2)[0], x.scalar));
-      case GLSLstd450Determinant: return determinant(columns_of(context_, instruction_[2]));
-      case GLSLstd450MatrixInverse: return inverse(columns_of(context_, instruction_[2]));
-      default: return std::nullopt;
-    }
-  }
-
-  std::optional<Number> of_bits(GLSLstd450 function, const Number& x) {
-    switch (function) {
-      case GLSLstd450Frexp:
-      case GLSLstd450FrexpStruct: {
-        const auto [significand, exponent] = split_exponent(x);
-        return two_results(significand, exponent);
-      }
-      case GLSLstd450Ldexp: return scaled_by_power(x, in(1));
-      case GLSLstd450PackSnorm4x8:
-      case GLSLstd450PackSnorm2x16: return pack_fractions(x, true);
-      case GLSLstd450PackUnorm4x8:
-      case GLSLstd450PackUnorm2x16: return pack_fractions(x, false);
-      case GLSLstd450UnpackSnorm4x8: return unpack_fractions(x, 4, true);
-      case GLSLstd450UnpackSnorm2x16: return unpack_fractions(x, 2, true);
-      case GLSLstd450UnpackUnorm4x8: return unpack_fractions(x, 4, false);
-      case GLSLstd450UnpackUnorm2x16: return unpack_fractions(x, 2, false);
-      case GLSLstd450PackHalf2x16: {
-        const Number low = apply({"f2f16"}, {x[0]}, u32);
-        return x[1].words[0] == literal(0) ? low : low | apply({"f2f16"}, {x[1]}, u32) << x.bits(16);
-      }
-      case GLSLstd450UnpackHalf2x16: return apply({.i32 = "f162f"}, {joined({x, x.as_unsigned() >> x.bits(16)})}, f32);
-      case GLSLstd450PackDouble2x32:
-      case GLSLstd450UnpackDouble2x32: return x;
-      case GLSLstd450FindILsb: return apply({.i32 = "ffb_lo"}, {x});
-      case GLSLstd450FindSMsb: return highest_bit("ffb_shi", x);
-      case GLSLstd450FindUMsb: return highest_bit("ffb_hi", x);
-      default: return std::nullopt;
-    }
-  }
-
-  Context& context_;
-  const Instruction& instruction_;
-};
+}
 
 }  // namespace
 
 bool emit_intrinsic(Context& context, const Instruction& instruction) {
   if (instruction.op != Op::OpExtInst) return false;
-  const auto set = context.module.instruction_sets.find(instruction[0]);
-  expect(set != context.module.instruction_sets.end(), "an instruction set is not imported");
-  if (set->second.starts_with("NonSemantic.") || set->second == "OpenCL.DebugInfo.100") return true;
-  if (set->second != "GLSL.std.450")
-    throw InputError("of the extended instruction sets, only GLSL.std.450 is supported");
-  context.define(instruction, IntrinsicEmitter(context, instruction).run().words);
+  const std::string set = context.module.name(instruction[0]);
+  if (set.starts_with("NonSemantic.") || set == "OpenCL.DebugInfo.100") return true;
+  if (set != "GLSL.std.450") throw InputError("of the extended instruction sets, only GLSL.std.450 is supported");
+  context.define(instruction, intrinsic(context, instruction).words);
   return true;
 }
 

@@ -1,10 +1,10 @@
-#include "frontend_spirv/emit/matrices.hpp"
+#include "frontend_spirv/emit/number.hpp"
 
 namespace vliw5::spirv {
 namespace {
 
-Matrix without(const Matrix& matrix, size_t column, size_t row) {
-  Matrix smaller;
+Numbers without(const Numbers& matrix, size_t column, size_t row) {
+  Numbers smaller;
   for (size_t c = 0; c < matrix.size(); ++c) {
     Numbers kept;
     for (size_t r = 0; r < matrix.size(); ++r)
@@ -14,7 +14,7 @@ Matrix without(const Matrix& matrix, size_t column, size_t row) {
   return smaller;
 }
 
-Number cofactor(const Matrix& matrix, size_t column, size_t row) {
+Number cofactor(const Numbers& matrix, size_t column, size_t row) {
   if (matrix.size() == 1) return matrix[0].constant(1);
   const Number minor = determinant(without(matrix, column, row));
   return (column + row) % 2 == 0 ? minor : -minor;
@@ -22,36 +22,28 @@ Number cofactor(const Matrix& matrix, size_t column, size_t row) {
 
 }  // namespace
 
-Matrix columns_of(Context& context, Id value) {
-  const Number all = context.number(value);
-  const size_t count = context.value(value).type->count, rows = all.size() / count;
-  Matrix matrix;
-  for (size_t c = 0; c < count; ++c) matrix.push_back(all.slice(c * rows, rows));
-  return matrix;
-}
-
-Matrix transposed(const Matrix& matrix) {
-  Matrix rows;
+Numbers transposed(const Numbers& matrix) {
+  Numbers rows;
   for (size_t r = 0; r < matrix[0].size(); ++r)
-    rows.push_back(each_column(matrix, [&](const Number& column) { return column[r]; }));
+    rows.push_back(each_of(matrix, [&](const Number& column) { return column[r]; }));
   return rows;
 }
 
-Number combination(const Matrix& matrix, const Number& weights) {
+Number combination(const Numbers& matrix, const Number& weights) {
   Number sum = matrix[0] * weights[0];
   for (size_t c = 1; c < matrix.size(); ++c) sum = multiply_add(matrix[c], weights[c], sum);
   return sum;
 }
 
 // The compiler shares the minors that repeat.
-Number determinant(const Matrix& matrix) {
+Number determinant(const Numbers& matrix) {
   if (matrix.size() == 1) return matrix[0][0];
   Number sum = matrix[0][0] * cofactor(matrix, 0, 0);
   for (size_t r = 1; r < matrix.size(); ++r) sum = sum + matrix[0][r] * cofactor(matrix, 0, r);
   return sum;
 }
 
-Number inverse(const Matrix& matrix) {
+Number inverse(const Numbers& matrix) {
   const Number scale = matrix[0].constant(1) / determinant(matrix);
   Numbers adjugate;
   for (size_t c = 0; c < matrix.size(); ++c)

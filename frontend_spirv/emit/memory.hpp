@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -70,13 +71,21 @@ class Memory {
  protected:
   [[noreturn]] void refuse() const;
   void bind_names_to(const std::string& port);
+  Words sizes();  // Which the launch puts in a constant.
 
   Context& context_;
   il::Writer& out_;
+  std::optional<uint32_t> id_;  // Among those of its kind, once it is used.
 
  private:
   std::string refusal_;
+  isa::Variable* size_ = nullptr;
 };
+
+Memory& add_buffer(Context& context, bool read_only, bool coherent);
+Memory& add_counter(Context& context);  // The hidden one of an append, consume or structured buffer.
+Memory& add_lds(Context& context, const Layout& layout);
+Memory& add_handle(Context& context, const Type& type, const std::string& name);  // A texture, a sampler or both.
 
 Words load(const Pointer& from);
 void store(const Pointer& to, const Words& words);

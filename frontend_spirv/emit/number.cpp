@@ -13,7 +13,6 @@ namespace {
 
 using enum Scalar;
 
-constexpr std::string_view negation = "_neg(xyzw)";
 constexpr double least_without_fraction = 0x1p52;
 
 size_t longest(const Numbers& numbers) { return std::ranges::max(numbers, {}, &Number::size).size(); }
@@ -129,7 +128,7 @@ Number apply(const Spellings& spellings, const Numbers& sources, std::optional<S
 }
 
 Number operator-(const Number& a) {
-  return is_real(a.scalar) ? with_sign_modifier(a, negation) : apply({.i32 = "inegate", .i64 = "i64negate"}, {a});
+  return is_real(a.scalar) ? with_sign_modifier(a, "_neg(xyzw)") : apply({.i32 = "inegate", .i64 = "i64negate"}, {a});
 }
 
 Number operator+(const Number& a, const Number& b) {
@@ -197,6 +196,12 @@ Number pick(const Number& vector, const Number& index) {
   Number element = vector[0];
   for (size_t i = 1; i < vector.size(); ++i) element = select(equal(index, index.constant(i)), vector[i], element);
   return element;
+}
+
+Number with_element(const Number& vector, const Number& index, const Number& element) {
+  Numbers places;
+  for (size_t i = 0; i < vector.size(); ++i) places.push_back(index.constant(i));
+  return select(equal(index, joined(places)), element, vector);
 }
 
 Number multiply_add(const Number& a, const Number& b, const Number& c) {

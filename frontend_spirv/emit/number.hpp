@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "frontend_il/write/writer.hpp"
@@ -73,6 +75,7 @@ Number equal(const Number& a, const Number& b);
 Number differ(const Number& a, const Number& b);  // True for a NaN.
 Number select(const Number& condition, const Number& yes, const Number& no);
 Number pick(const Number& vector, const Number& index);
+Number with_element(const Number& vector, const Number& index, const Number& element);
 
 Number multiply_add(const Number& a, const Number& b, const Number& c);
 Number magnitude(const Number& a);
@@ -83,5 +86,32 @@ Number rounded_down(const Number& a);
 Number rounded(const Number& a);  // To the nearest, and ties to even.
 Number converted(const Number& a, Scalar to);
 Number dot(const Number& a, const Number& b);
+
+// A matrix is its columns. These are in matrices.cpp.
+Numbers transposed(const Numbers& matrix);
+Number combination(const Numbers& matrix, const Number& weights);  // The sum of the columns, each times its weight.
+Number determinant(const Numbers& matrix);
+Number inverse(const Numbers& matrix);
+
+Number each_of(Numbers parts, auto operation) {
+  for (Number& part : parts) part = operation(part);
+  return joined(parts);
+}
+
+using Unary = Number (*)(const Number&);
+using Binary = Number (*)(const Number&, const Number&);
+using Ternary = Number (*)(const Number&, const Number&, const Number&);
+
+// SPIR-V's instruction, not the operand's type, says whether an integer has a sign.
+enum class Reading : uint8_t { as_typed, as_signed, as_unsigned };
+
+template <class Code>
+struct Formula {
+  std::vector<Code> codes;
+  std::variant<Spellings, Unary, Binary, Ternary> how;  // Spellings take one operand.
+  Reading reading = Reading::as_typed;
+};
+template <class Code>
+using Formulas = std::vector<Formula<Code>>;
 
 }  // namespace vliw5::spirv

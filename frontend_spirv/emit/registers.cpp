@@ -76,8 +76,7 @@ void Private::store(const Address& at, const Words& dwords) {
   } else {
     const auto [name, channel] = locate_dword(at);
     const Number old{&context_, Scalar::u32, il::channels_of(name, isa::channels)};
-    const Number numbers{&context_, Scalar::u32, {literal(0), literal(1), literal(2), literal(3)}};
-    out_.move(old.words, select(equal(channel, numbers), {&context_, Scalar::u32, {dwords[0]}}, old).words);
+    out_.move(old.words, with_element(old, channel, {&context_, Scalar::u32, {dwords[0]}}).words);
   }
   if (count < dwords.size()) Private::store(at.plus(count * word_bytes), il::part(dwords, count, dwords.size()));
 }
@@ -101,8 +100,8 @@ void Outputs::finish() {
 }
 
 uint32_t Constants::number() {
-  if (!number_) number_ = context_.take_port("cb", isa::constant_buffers - 1, "constant buffers");
-  return *number_;
+  if (!id_) id_ = context_.take_port("cb", isa::constant_buffers - 1, "constant buffers");
+  return *id_;
 }
 
 std::string Constants::declared_name() {
@@ -131,9 +130,9 @@ Words Constants::add_filled(isa::Variable& variable) {
 }
 
 void Constants::declare() {
-  if (!number_) return;
-  out_.declare(fmt::format("dcl_cb cb{}[{}]", *number_, count_));
-  if (!contents.empty()) context_.metadata.constant_data[static_cast<int>(*number_)] = contents;
+  if (!id_) return;
+  out_.declare(fmt::format("dcl_cb cb{}[{}]", *id_, count_));
+  if (!contents.empty()) context_.metadata.constant_data[static_cast<int>(*id_)] = contents;
 }
 
 }  // namespace vliw5::spirv

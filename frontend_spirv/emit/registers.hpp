@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -71,8 +70,6 @@ class Constants : public Registers {
 
  private:
   std::string declared_name() override;
-
-  std::optional<uint32_t> number_;
 };
 
 }  // namespace vliw5::spirv

@@ -1,11 +1,8 @@
-#include "frontend_spirv/emit/shader.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "frontend_spirv/emit/flow.hpp"
-#include "frontend_spirv/emit/variables.hpp"
+#include "frontend_spirv/emit/context.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::spirv {

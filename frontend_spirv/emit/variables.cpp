@@ -1,11 +1,9 @@
-#include "frontend_spirv/emit/variables.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <functional>
 
-#include "frontend_spirv/emit/buffers.hpp"
+#include "frontend_spirv/emit/context.hpp"
 #include "frontend_spirv/emit/registers.hpp"
 #include "isa/launch_constants.hpp"
 #include "support/arithmetic.hpp"
@@ -150,8 +148,7 @@ class VariableMaker {
   Pointer shared(const Type& type) {
     if (!context_.metadata.group) return refused(type, "only a compute shader has shared memory");
     const Layout& layout = context_.add_layout(type, Packing::tight);
-    if (context_.target.lds == isa::LdsKind::owned) return {&context_.add_memory<OwnedLds>(layout), &layout};
-    return {&context_.add_memory<BankedLds>(layout), &layout};
+    return {&add_lds(context_, layout), &layout};
   }
 
   static Words position(Context& context) {
@@ -225,7 +222,7 @@ class VariableMaker {
 
   // Without what glslang and Microsoft's compiler put before it.
   std::string source_name(Id id) const {
-    return without_prefix(module_.name(id), {old_built_in_prefix, "@entryPointOutput", ".", "in.var.", "out.var."});
+    return without_prefix(module_.name(id), {own_prefix, "@entryPointOutput", ".", "in.var.", "out.var."});
   }
 
   std::string name_or_binding(Id id, const std::string& name) const {
@@ -268,7 +265,7 @@ class VariableMaker {
   Pointer buffer(Id id, const Type& type, const std::string& name) {
     const Layout& layout = context_.add_layout(type, context_.dialect.direct3d ? Packing::tight : Packing::decorated);
     if (name.ends_with("@count") || name.starts_with("counter.var.")) {
-      auto& counter = context_.add_memory<Counter>();
+      Memory& counter = add_counter(context_);
       const std::string owner = without_prefix(name.substr(0, name.find('@')), {"counter.var."});
       counter.names = {&context_.add_variable({owner + ".counter", Kind::counter, "", "uint32"})};
       return {&counter, &layout};
@@ -279,11 +276,10 @@ class VariableMaker {
         count += module_.decoration(id, kind) || module_.decoration(type.definition.id, kind, i);
       return count;
     };
-    auto& memory =
-        context_.add_memory<Buffer>(members_with(Decoration::NonWritable) == type.parts.size(),
-                                    members_with(Decoration::Coherent) + members_with(Decoration::Volatile) > 0);
+    Memory& memory = add_buffer(context_, members_with(Decoration::NonWritable) == type.parts.size(),
+                                members_with(Decoration::Coherent) + members_with(Decoration::Volatile) > 0);
     isa::Variable variable{.kind = Kind::buffer, .offset_bytes = layout.bytes};
-    if (!context_.dialect.untyped_buffers.contains(name.substr(0, name.find('[')))) variable.type = common_type(type);
+    if (!context_.dialect.is_untyped(name)) variable.type = common_type(type);
     if (!type.parts.empty() && type.parts.back()->count == 0) {
       variable.offset_bytes = layout.parts.back().offset;
       add_axes(layout.parts.back(), variable);
@@ -352,11 +348,6 @@ class VariableMaker {
 };
 
 }  // namespace
-
-std::string type_name(Scalar scalar) {
-  constexpr const char* names[] = {"uint32", "int32", "uint32", "float32", "int64", "uint64", "float64"};  // By Scalar.
-  return names[static_cast<size_t>(scalar)];
-}
 
 void make_variables(Context& context) {
   VariableMaker maker(context);

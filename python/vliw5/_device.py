@@ -89,7 +89,7 @@ class Device:
     def load(
         self, file: Path | bytes, kernel: str | None = None, pack: str = "full", build_options: str = ""
     ) -> Kernel:
-        """Reads IL, a listing or a binary, from a file or from bytes, or OpenCL C from a file named *.cl.
+        """Reads IL, a listing, a binary or SPIR-V, from a file or bytes, or a .cl, .cu, .hlsl, .comp or .frag file.
 
         `kernel` picks one of several kernels. `build_options` are those of clBuildProgram.
         """

@@ -62,6 +62,21 @@ void bind_arguments(Launch& launch, const isa::Metadata& metadata) {
   }
 }
 
+void bind_variables(Launch& launch, const isa::Metadata& metadata) {
+  using enum isa::Variable::Kind;
+  for (const isa::Variable& variable : metadata.variables) {
+    Shape shape = {1};
+    for (const isa::Variable::Axis& axis : variable.axes) shape.push_back(axis.count);
+    if (variable.kind == buffer) shape = {variable.offset_bytes / 4 + 960};
+    if (variable.kind == texture) shape = Shape(isa::coordinate_count(variable.image_type) + 1, 4);
+    const DType dtype = variable.kind == buffer ? DType::uint32 : find_dtype(variable.type).value_or(DType::uint32);
+    const bool is_given = variable.kind == buffer || variable.kind == texture || variable.kind == member;
+    if (variable.kind == output) launch.outputs[variable.name];
+    if (!is_given || array_bytes(dtype, shape) > 4 * constant_buffer_words) continue;
+    launch.inputs.emplace(variable.name, pattern(dtype, shape)).first->second.raw = true;
+  }
+}
+
 }  // namespace
 
 std::span<Device> devices() {
@@ -75,6 +90,10 @@ Launch any_launch(const Kernel& kernel, uint32_t choices) {
   const exec::Needs& needs = kernel.decoded(metadata.stage).needs();
   Launch launch{.options = {.hash_inputs = false}};
   choose_threads(launch, metadata, choices & 3);
+  if (!metadata.variables.empty()) {
+    bind_variables(launch, metadata);
+    return launch;
+  }
   for (const int number : needs.textures) launch.inputs.emplace(fmt::format("i{}", number), image(choices >> 2));
   for (const int number : needs.outputs) launch.outputs[fmt::format("o{}", number)];
   for (const int number : needs.loop_constants)

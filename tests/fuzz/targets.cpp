@@ -7,6 +7,8 @@
 #include <boost/crc.hpp>
 
 #include "assembler/assembler.hpp"
+#include "frontend_spirv/compiler.hpp"
+#include "frontend_spirv/tools.hpp"
 #include "isa/binary.hpp"
 #include "isa/bytes.hpp"
 #include "isa/check.hpp"
@@ -79,6 +81,14 @@ bool feed_il(std::string_view input) {
   });
 }
 
+// Past spirv-opt, whose validator would keep most mutations from our reader.
+bool feed_spirv(std::string_view input) {
+  return feed_text(input, [](std::string_view bytes, const isa::Target& chip) {
+    const il::Generated shader = spirv::translate_module({std::string(bytes), "input.spv"}, chip).at(0);
+    return il::compile(shader.il, chip, {.validate = true});
+  });
+}
+
 bool feed_container(std::string_view input) {
   std::vector<isa::Program> programs;
   if (!accepts([&] { programs = isa::load_binary(input, "input"); })) return false;
@@ -132,7 +142,7 @@ Inputs from_programs(const std::string& path, std::string (*convert)(const isa::
     if (isa::is_binary(source.bytes))
       for (const isa::Program& program : isa::load_binary(source.bytes, path))
         inputs.push_back(convert(program, static_cast<size_t>(program.generation)));
-    else if (!names_opencl_c(path))
+    else if (!names_opencl_c(path) && !spirv::names_shader(path))
       for (size_t device = 0; device < isa::generation_count; ++device)
         accepts([&] { inputs.push_back(convert(translate(source, devices()[device].config().target()), device)); });
   });
@@ -163,6 +173,13 @@ Inputs elf_seeds(const std::string& path) {
   return file_if(path, [](std::string_view bytes) { return bytes.starts_with("\177ELF"); });
 }
 
+Inputs spirv_seeds(const std::string& path) {
+  const std::string stage = path.substr(path.rfind('.') + 1);
+  if (stage != "comp" && stage != "frag") return file_if(path, spirv::is_spirv);
+  const spirv::Input input{read_file(path), path};
+  return {spirv::simplify(input, spirv::compile_to_spirv(input, input.bytes, {.stage = stage}, "main"), true)};
+}
+
 Inputs npy_seeds(const std::string& path) {
   return file_if(path, [](std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); });
 }
@@ -172,6 +189,7 @@ constexpr Target all_targets[] = {
     {"il", Piece::line, feed_il, il_seeds},
     {"binary", Piece::byte, feed_binary, binary_seeds},
     {"elf", Piece::byte, feed_container, elf_seeds},
+    {"spirv", Piece::byte, feed_spirv, spirv_seeds},
     {"npy", Piece::byte, feed_npy, npy_seeds},
     {"machine_code", Piece::unit, run_machine_code, machine_code_seeds},
 };

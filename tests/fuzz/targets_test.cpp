@@ -12,6 +12,7 @@ TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
     int accepted = 0;
     for (const char* path : {SOURCE_ROOT "/examples/scale.il", SOURCE_ROOT "/workloads/kernels/sum-lds.il",
                              SOURCE_ROOT "/tests/fuzz/seeds/fortran.npy", SOURCE_ROOT "/tests/fuzz/seeds/keys.isa",
+                             SOURCE_ROOT "/tests/fuzz/seeds/memories.comp", SOURCE_ROOT "/tests/fuzz/seeds/pixels.frag",
                              SOURCE_ROOT "/tests/fuzz/seeds/amd.elf", LLVM_OUTPUT "/compute.cypress.elf"})
       for (const std::string& seed : target.seeds(path)) {
         accepted += target.feed(seed);
@@ -20,6 +21,21 @@ TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
       }
     EXPECT_GT(accepted, 0) << target.name;
   }
+}
+
+TEST(FuzzTargets, SpirvWithAWrongWordIsCompiledOrRefused) {
+  constexpr int trials = 100;
+  const Target& target = find_target("spirv");
+  const std::string seed = target.seeds(SOURCE_ROOT "/tests/fuzz/seeds/memories.comp").at(0);
+  std::mt19937 random;
+  int accepted = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    std::string input = seed;
+    input[random() % input.size() / 4 * 4] = static_cast<char>(random());
+    accepted += target.feed(input);
+  }
+  EXPECT_GT(accepted, 0);
+  EXPECT_LT(accepted, trials);
 }
 
 TEST(FuzzTargets, MostRandomBytesRunAsMachineCode) {

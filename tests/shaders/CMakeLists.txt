@@ -1,0 +1,1 @@
+vliw5_pytest(shaders PACKAGE)

@@ -1,0 +1,177 @@
+"""Intrinsics and control flow, against NumPy and Python."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from shading import compute, load, run
+
+
+def evaluate(expressions, kind, x, y):
+    """A row for each expression of x and y."""
+    body = f"{kind} x = xs[i], y = ys[i];" + "".join(f"o[{k * len(x)} + i] = {e};" for k, e in enumerate(expressions))
+    shader = compute(f"StructuredBuffer<{kind}> xs, ys; RWStructuredBuffer<{kind}> o;", body, len(x))
+    return run(shader, {"xs": x, "ys": y, "o": np.zeros((len(expressions), len(x)), x.dtype)}, grid=len(x))
+
+
+def test_intrinsics_of_floats():
+    x, y = np.random.default_rng(1).uniform(-1, 1, (2, 256)).astype(np.float32)
+    t = np.clip((x + 0.5) / 1.25, 0, 1)
+    wanted = {
+        "sin(9 * x) + cos(9 * y)": np.sin(9 * x) + np.cos(9 * y),
+        "tan(x)": np.tan(x),
+        "asin(x)": np.arcsin(x),
+        "acos(x)": np.arccos(x),
+        "atan(5 * x)": np.arctan(5 * x),
+        "atan2(y, x)": np.arctan2(y, x),
+        "sinh(x) - cosh(y)": np.sinh(x) - np.cosh(y),
+        "tanh(200 * x * y)": np.tanh(200 * x * y),
+        "pow(abs(x), y) + pow(x, 5)": abs(x) ** y + x**5,
+        "exp(x) + log10(y + 2)": np.exp(x) + np.log10(y + 2),
+        "fmod(7 * x, 0.75)": np.fmod(7 * x, 0.75),
+        "fmod(-7.5, 2.0) + atan2(float2(1, -1), float2(1, -1)).y": -1.5 - 0.75 * np.pi + 0 * x,
+        "sign(x) + step(x, y) + round(4 * x)": np.sign(x) + (y >= x) + np.round(4 * x),
+        "smoothstep(-0.5, 0.75, x)": t * t * (3 - 2 * t),
+        "reflect(float2(x, y), float2(0.6, 0.8)).x": x - 1.2 * (0.6 * x + 0.8 * y),
+        "determinant(float3x3(x, y, 1, 2, x, 0, 0, 1, y))": x * x * y - 2 * y * y + 2,
+        "dot(float2x2(x, 2, 3, y)._11_22, float2(1, 10))": x + 10 * y,
+    }
+    for (expression, values), row in zip(wanted.items(), evaluate(wanted, "float", x, y), strict=True):
+        assert_allclose(row, values, rtol=1e-5, atol=1e-4, err_msg=expression)
+
+
+def test_doubles_keep_their_precision():
+    x, y = np.random.default_rng(1).uniform(-1, 1, (2, 64))
+    wanted = {
+        "x * y + 0.1": x * y + 0.1,
+        "min(x, y)": np.minimum(x, y),
+        "max(double2(x, y), 0).y": np.maximum(y, 0),
+        "clamp(x, -0.1L, abs(y))": np.clip(x, -0.1, abs(y)),
+        "sign(x * 1e-200)": np.sign(x),
+        "min(i, 7) + max(0.5f, 1)": np.minimum(np.arange(64), 7) + 1,
+    }
+    assert_array_equal(evaluate(wanted, "double", x, y), list(wanted.values()))
+
+
+def test_integers():
+    x, y = np.array([-7, 7, -7, 1 << 30], np.int32), np.array([2, -2, -2, 3], np.int32)
+    wanted = {
+        "x % y": [-1, 1, -1, 1],
+        "x / y": [-3, -3, 3, (1 << 30) // 3],
+        "abs(uint(x))": x,
+        "sign(uint(x))": [1] * 4,
+        "firstbithigh(x)": [2, 2, 2, 30],
+        "countbits(uint(y))": [1, 31, 31, 2],
+        "dot(int2(100, -52), int2(25, 43)) + any(double2(0, 4.5))": [265] * 4,
+    }
+    assert_array_equal(evaluate(wanted, "int", x, y), list(wanted.values()))
+
+
+def test_precise_keeps_a_product_and_a_sum_apart():
+    def is_fused(qualifier):
+        return (
+            "MULADD"
+            in load(
+                compute("RWStructuredBuffer<float> o;", f"{qualifier} float x = o[0] * o[1] + o[2]; o[0] = x;")
+            ).listing
+        )
+
+    assert [is_fused(""), is_fused("precise")] == [True, False]
+
+
+def test_shader_model_4s_habits_and_includes():
+    Path("common.hlsli").write_text("unsigned int twice(unsigned x) { return FACTOR * x; }\n")
+    body = "for (int k = 0; k < 2; ++k) o[i] = twice(i); for (k = 0; k < 1; ++k) o[i] += 1.xx;"
+    shader = compute('#include "common.hlsli"\nRWStructuredBuffer<unsigned int2> o;', body, 2)
+    assert run(shader, {"o": "zeros:2x2"}, grid=2, build_options="-D FACTOR=2").tolist() == [[1, 1], [3, 3]]
+
+
+def test_short_loops_are_unrolled_unless_the_source_forbids_it():
+    def loops(attribute, count):
+        body = f"float x = o[i]; {attribute} for (int k = 0; k < {count}; ++k) x = x * x + k; o[i] = x;"
+        return "LOOP" in load(compute("RWStructuredBuffer<float> o;", body)).listing
+
+    assert [loops("", 8), loops("[loop]", 8), loops("", 300), loops("[unroll]", 300)] == [False, True, True, False]
+
+
+class Jump(Exception):
+    pass
+
+
+class Flow:
+    """Random statements on x. Each is its text, and a function that does the same to a dictionary."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def block(self, depth, jumps):
+        parts = [self.statement(depth, jumps) for _ in range(self.random.randint(1, 3))]
+        return "{" + "\n".join(text for text, _ in parts) + "}", lambda state: [step(state) for _, step in parts]
+
+    def statement(self, depth, jumps):
+        kinds = [self.update, self.jump] + [self.branch, self.loop, self.switch] * (depth < 3)
+        return self.random.choice(kinds)(depth + 1, jumps)
+
+    def update(self, *_):
+        k = self.random.randrange(1000)
+        return f"x = (x * 5 + {k}) % 1009;", lambda state: state.update(x=(state["x"] * 5 + k) % 1009)
+
+    def jump(self, _, jumps):
+        word = self.random.choice(jumps)
+
+        def step(state):
+            if state["x"] % 3 == 0:
+                raise Jump(word)
+
+        return f"if (x % 3 == 0) {word};", step
+
+    def branch(self, depth, jumps):
+        (yes, do_yes), (no, do_no) = self.block(depth, jumps), self.block(depth, jumps)
+        return f"if (x & 2) {yes} else {no}", lambda state: (do_yes if state["x"] & 2 else do_no)(state)
+
+    @staticmethod
+    def until(words, step, state):
+        try:
+            step(state)
+        except Jump as jump:
+            if jump.args[0] not in words:
+                raise
+
+    def loop(self, depth, _):
+        body, do_body = self.block(depth, ["return x", "break", "continue"])
+        k, count = f"k{self.random.getrandbits(32)}", self.random.choice(["3", "i % 4", "0"])
+
+        def turns(state):
+            for turn in range(eval(count, dict(state))):
+                state["x"] += turn
+                self.until(["continue"], do_body, state)
+
+        text = f"for (uint {k} = 0; {k} < {count}; ++{k}) {{ x += {k}; {body} }}"
+        return text, lambda state: self.until(["break"], turns, state)
+
+    def switch(self, depth, jumps):
+        cases = [(*self.block(depth, [*jumps, "break"]), self.random.choice(["", "break;"])) for _ in range(3)]
+        labels = ["case 0:", "case 1:", "default:"]
+
+        def choose(state):
+            for _, step, ending in cases[min(state["x"] % 4, 2) :]:
+                step(state)
+                if ending:
+                    break
+
+        text = " ".join(f"{label} {body} {ending}" for label, (body, _, ending) in zip(labels, cases, strict=True))
+        return f"switch (x % 4) {{ {text} }}", lambda state: self.until(["break"], choose, state)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_control_flow(seed):
+    text, step = Flow(seed).block(0, ["return x"])
+    states = [{"x": i, "i": i} for i in range(64)]
+    for state in states:
+        Flow.until(["return x"], step, state)
+    shader = compute(
+        f"RWStructuredBuffer<uint> o; uint f(uint x, uint i) {{ {text} return x; }}", "o[i] = f(i, i);", 64
+    )
+    assert run(shader, {"o": "zeros:64"}, grid=64).tolist() == [state["x"] for state in states], text
