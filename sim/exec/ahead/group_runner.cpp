@@ -1,6 +1,7 @@
 #include "sim/exec/ahead/group_runner.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "sim/exec/alu/float_mode.hpp"
@@ -71,8 +72,9 @@ void GroupRunner::run(Turn& turn, size_t quota, Tape& tape) {
   for (const Wavefront* wavefront : wavefronts) {
     const Tape& steps = members_[wavefront->index_in_group].tape;
     const Next& next = wavefront->next;
-    tape.write(TurnHeader{static_cast<uint32_t>(steps.size()), next.cf_address, next.unit, wavefront->finished});
-    tape.write_all(steps.bytes());
+    new (tape.extend(sizeof(TurnHeader)))
+        TurnHeader{static_cast<uint32_t>(steps.size()), next.cf_address, next.unit, wavefront->finished};
+    tape.write(steps.bytes());
     turn.effort += wavefront->effort;
   }
   if (!std::ranges::all_of(wavefronts, &Wavefront::finished)) return;

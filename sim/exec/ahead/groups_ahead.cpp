@@ -236,7 +236,7 @@ class GroupsAhead::State {
       if (resident.tapes.empty()) continue;
       Tape& tape = *resident.tapes[wavefront->index_in_group];
       if (tape.size() > quota) resting |= uint64_t{1} << wavefront->index_in_group;
-      tape.write_all(steps);
+      tape.write(steps);
     }
     return resting;
   }

@@ -18,19 +18,17 @@ class Tape {
   std::span<const std::byte> bytes() const { return {begin_, end_}; }
   void clear() { begin_ = end_ = storage_.get(); }
 
-  template <class Value>
-  void write(const Value& value) {
-    write_all(std::span<const Value, 1>(&value, 1));
+  // Gives room for a value that the caller makes there.
+  std::byte* extend(size_t bytes) {
+    if (static_cast<size_t>(limit_ - end_) < bytes) [[unlikely]]
+      make_room(bytes);
+    return std::exchange(end_, end_ + bytes);
   }
 
-  template <class Value, size_t Extent>
-  void write_all(std::span<const Value, Extent> values) {
+  template <class Value>
+  void write(std::span<const Value> values) {
     static_assert(std::is_trivially_copyable_v<Value> && alignof(Value) <= alignment);
-    if (values.empty()) return;
-    if (static_cast<size_t>(limit_ - end_) < values.size_bytes()) [[unlikely]]
-      make_room(values.size_bytes());
-    std::memcpy(end_, values.data(), values.size_bytes());
-    end_ += values.size_bytes();
+    if (!values.empty()) std::memcpy(extend(values.size_bytes()), values.data(), values.size_bytes());
   }
 
   // What these give lasts until the next write.

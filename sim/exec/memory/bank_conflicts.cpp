@@ -24,19 +24,24 @@ uint32_t BankConflicts::cycles(const LaneTools& tools, std::span<const Lanes> of
   // The second request may also move on its own, by whole rows of banks.
   const uint32_t base = offsets[0][0] & ~3U;
   const std::array bases = {base, base + ((offsets.back()[0] - base) & ~(4 * banks_ - 1))};
-  const size_t first_place = place_of_pattern(offsets[0], base, lanes + (atomic ? 1 : 0), memos_.size());
-  const bool single = offsets.size() == 1;
-  std::unique_ptr<Memo>& place =
-      memos_[single ? first_place : place_of_pattern(offsets[1], bases[1], first_place, memos_.size())];
-  if (!place) place = std::make_unique<Memo>();
-  Memo& memo = *place;
+  constexpr size_t hashes = size_t{1} << 32;
+  size_t hash = place_of_pattern(offsets[0], base, lanes + (atomic ? 1 : 0), hashes);
+  if (offsets.size() > 1) hash = place_of_pattern(offsets[1], bases[1], hash, hashes);
+  Place& place = places_[hash * places_.size() / hashes];
+  const auto count_halves = [&] {
+    return count(offsets, lanes & lower_half_, atomic) + count(offsets, lanes & ~lower_half_, atomic);
+  };
+  if (std::exchange(place.hash, hash) != hash) return count_halves();
+
+  if (!place.memo) place.memo = std::make_unique<Memo>();
+  Memo& memo = *place.memo;
   bool same = memo.lanes == lanes && memo.requests == offsets.size() && memo.atomic == atomic;
   for (size_t i = 0; i < offsets.size(); ++i) same &= tools.same_pattern(memo.pattern[i], offsets[i], bases[i]);
   if (!same) {
     memo.lanes = lanes;
     memo.requests = offsets.size();
     memo.atomic = atomic;
-    memo.cycles = count(offsets, lanes & lower_half_, atomic) + count(offsets, lanes & ~lower_half_, atomic);
+    memo.cycles = count_halves();
   }
   return memo.cycles;
 }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "sim/exec/lane_tools.hpp"
 
@@ -11,7 +12,8 @@ namespace vliw5::exec {
 class BankConflicts {
  public:
   BankConflicts(int banks, int lanes, size_t lds_bytes)
-      : requested_(std::make_unique<bool[]>(lds_bytes / 4 + 1)),
+      : places_(lds_bytes > 0 ? 2048 : 1),
+        requested_(std::make_unique<bool[]>(lds_bytes / 4 + 1)),
         banks_(banks),
         lower_half_((LaneMask{1} << lanes / 2) - 1) {}
 
@@ -28,9 +30,15 @@ class BankConflicts {
     uint32_t cycles = 0;
   };
 
+  // A pattern gets a memo only when it comes again, which a random one never does.
+  struct Place {
+    size_t hash = 0;
+    std::unique_ptr<Memo> memo;
+  };
+
   uint32_t count(std::span<const Lanes> offsets, LaneMask lanes, bool atomic);
 
-  std::array<std::unique_ptr<Memo>, 512> memos_;
+  std::vector<Place> places_;
   std::unique_ptr<bool[]> requested_;  // By dword. All false between counts.
   uint32_t banks_;
   LaneMask lower_half_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <span>
 #include <utility>
 
 #include "sim/exec/lane_tools.hpp"
@@ -81,14 +82,12 @@ uint32_t append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask active
   }
   if (!same_lanes || !hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)))) {
     uint32_t size = 0;
-    const auto keep = [&](uint32_t number, uint8_t count) {
-      pattern.lines[size] = number - first;
-      pattern.lanes[size++] = count;
-    };
+    const auto keep = [&](uint32_t number, uint8_t count) { pattern.lines[size++] = {number - first, count}; };
     pattern.repeats = for_each_distinct(only, active, QuadLines(patterns.l1), keep);
     pattern.size = size;
   }
-  for (uint32_t i = 0; i < pattern.size; ++i) lines.push_back({first + pattern.lines[i], pattern.lanes[i]});
+  const auto added = lines.insert(lines.end(), pattern.lines.begin(), pattern.lines.begin() + pattern.size);
+  for (Line& line : std::span(added, lines.end())) line.number += first;
   return pattern.repeats;
 }
 

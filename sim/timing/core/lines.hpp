@@ -60,8 +60,7 @@ class Coalescer {
     struct Pattern {
       exec::Lanes numbers;
       uint32_t repeats, size;
-      std::array<uint32_t, isa::wavefront_lanes> lines;
-      std::array<uint8_t, isa::wavefront_lanes> lanes;
+      std::array<Line, isa::wavefront_lanes> lines;
     };
     std::array<exec::LaneMask, count> active{};  // 0 while unused.
     std::unique_ptr<Pattern[]> all = std::make_unique_for_overwrite<Pattern[]>(count);

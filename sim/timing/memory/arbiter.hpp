@@ -8,8 +8,7 @@ namespace vliw5::timing {
 
 // A crossbar's output: requests that have to wait do so in a queue for each requester, and the requesters take turns.
 //
-// Each queue is a ring of nodes that is known by its last one, and so is the queue of turns. All requests share one
-// pool, whose few busy nodes stay in the host's cache.
+// The queues are linked lists in one pool, which takes less of the host's cache than an array for each.
 template <class Request>
 class RoundRobinArbiter {
  public:
@@ -21,55 +20,50 @@ class RoundRobinArbiter {
       make_room(request.requester);
     const Index node = std::exchange(free_, nodes_[free_].next);
     nodes_[node].request = request;
-    Index& last = requesters_[request.requester].last;
-    if (last == none) append(requesters_, last_turn_, request.requester);
-    append(nodes_, last, node);
+    List& queue = requesters_[request.requester].queue;
+    if (queue.first == none) turns_.append(requesters_, request.requester);
+    queue.append(nodes_, node);
     ++waiting_;
   }
 
-  const Request& front() const {
-    const Requester& first = requesters_[requesters_[last_turn_].next];
-    return nodes_[nodes_[first.last].next].request;
-  }
+  const Request& front() const { return nodes_[requesters_[turns_.first].queue.first].request; }
 
   // A requester that has more goes behind the others.
   void pop() {
-    const Index turn = requesters_[last_turn_].next;
-    Index& last = requesters_[turn].last;
-    const Index node = take_first(nodes_, last);
+    const Index turn = turns_.take_first(requesters_);
+    List& queue = requesters_[turn].queue;
+    const Index node = queue.take_first(nodes_);
     nodes_[node].next = std::exchange(free_, node);
-    if (last == none)
-      take_first(requesters_, last_turn_);
-    else
-      last_turn_ = turn;
     --waiting_;
+    if (queue.first == none) return;
+    turns_.append(requesters_, turn);
+    __builtin_prefetch(&nodes_[queue.first].request);
+    __builtin_prefetch(&nodes_[queue.first].next);
   }
 
  private:
   using Index = uint32_t;
   static constexpr Index none = ~Index{0};
 
+  // Of places in an array whose elements have a `next`.
+  struct List {
+    Index first = none, last = none;
+
+    void append(auto& all, Index added) {
+      all[added].next = none;
+      (first == none ? first : all[last].next) = added;
+      last = added;
+    }
+    Index take_first(const auto& all) { return std::exchange(first, all[first].next); }
+  };
   struct Node {
     Request request;
     Index next;
   };
   struct Requester {
-    Index last = none;  // Of its nodes.
+    List queue;
     Index next = none;  // To have a turn.
   };
-
-  static void append(auto& all, Index& last, Index added) {
-    all[added].next = added;
-    if (last != none) std::swap(all[added].next, all[last].next);
-    last = added;
-  }
-
-  static Index take_first(auto& all, Index& last) {
-    const Index first = all[last].next;
-    all[last].next = all[first].next;
-    if (first == last) last = none;
-    return first;
-  }
 
   [[gnu::noinline]] void make_room(size_t requester) {
     if (requester >= requesters_.size()) requesters_.resize(requester + 1);
@@ -80,7 +74,8 @@ class RoundRobinArbiter {
 
   std::vector<Node> nodes_;
   std::vector<Requester> requesters_;
-  Index free_ = none, last_turn_ = none;
+  List turns_;
+  Index free_ = none;
   size_t waiting_ = 0;
 };
 

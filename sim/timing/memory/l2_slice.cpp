@@ -61,6 +61,7 @@ void L2Slice::read(Cycle now) {
     evicted = miss.evicted;
   }
   arbiter_.pop();
+  if (!arbiter_.empty()) cache_.tags().prefetch(address_of(arbiter_.front().line).set);
   data_path_.take(now, line_ticks_);
 
   const events::CacheOutcome outcome = uncached ? events::CacheOutcome::uncached : lookup.outcome();

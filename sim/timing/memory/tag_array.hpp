@@ -53,6 +53,8 @@ class TagArray {
 
   Slot find(uint32_t line, uint32_t set) const { return narrow_ ? search_set(line, set) : table_.find(line); }
 
+  void prefetch(uint32_t set) const { __builtin_prefetch(&lines_[size_t{set} * ways_]); }  // Into the host's cache.
+
   void touch(uint32_t set, Slot slot, uint64_t wavefront, Cycle now) {
     replacement_.call(now, [&](auto& policy) { policy.hit(set, slot, wavefront); });
   }

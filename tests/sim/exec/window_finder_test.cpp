@@ -14,7 +14,7 @@ TEST(WindowFinder, FindsExactlyTheDwordsThatAnAccessTouches) {
   for (int trial = 0; trial < 300; ++trial) {
     constexpr std::array strides = {0, 1, 4, 16, -4, 260, 4096, -1000};
     const int stride = strides[random() % strides.size()];
-    const uint32_t bytes = 1 + random() % 16, period = 1 + random() % 64;
+    const uint32_t bytes = 1 + random() % (trial % 3 == 0 ? 16 : 2), period = 1 + random() % 64;
     // The same pattern comes three times: new, sorted and remembered.
     for (int time = 0; time < 3; ++time) {
       const int64_t origin = random() % 1000;
