@@ -13,10 +13,12 @@ using Variables = std::vector<uint32_t>;
 
 constexpr size_t max_arguments = 8'000'000;
 
-// Those that are assigned twice, or read outside the rest of the arm or loop body that assigns them.
+// Those that are assigned twice, or read outside the rest of the arm or loop body that assigns them, if only by the
+// debugger.
 std::vector<bool> unsettled_variables(const Function& function) {
   constexpr uint32_t nowhere = 0;
-  std::vector<bool> unsettled(function.variables), is_open = {false, true};
+  std::vector<bool> unsettled = function.trail.named, is_open = {false, true};
+  unsettled.resize(function.variables);
   std::vector<uint32_t> assigned_in(function.variables, nowhere), arms = {1};
   for (const Instruction& instruction : function.code) {
     const Kind kind = instruction.kind;
