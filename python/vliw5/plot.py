@@ -37,6 +37,13 @@ def _literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+def _colour(number: int) -> Any:
+    """Matplotlib's usual ten, and then their paler forms."""
+    from matplotlib import colormaps
+
+    return colormaps["tab20"](2 * number % 20 + number // 10)
+
+
 def _key_label(key: str) -> str:
     return _literal(key) + (" (unvalidated)" if str(key).startswith(("energy.", "power.")) else "")
 
@@ -109,7 +116,7 @@ def cycles(results: Results, ax: Axes | None = None) -> Axes:
     for number, cause in enumerate(labelled[0][1]["simd_cycles"]):
         shares = np.array([100 * s["simd_cycles"][cause] / sum(s["simd_cycles"].values()) for _, s in labelled])
         if shares.any():
-            ax.barh(range(len(labelled)), shares, left=before, label=cause, color=f"C{number}")
+            ax.barh(range(len(labelled)), shares, left=before, label=cause, color=_colour(number))
         before += shares
     ax.set_yticks(range(len(labelled)), [label for label, _ in labelled])
     ax.set(xlabel="% of SIMD cycles", xlim=(0, 100), ylim=(len(labelled) - 0.5, -0.5))
@@ -141,7 +148,7 @@ def roofline(results: Results, ax: Axes | None = None) -> Axes:
     for label, intensity, gflops in placed:
         ax.plot(intensity, gflops, "o", label=label)
     ax.set(xscale="log", yscale="log", xlabel="flops per DRAM byte", ylabel="GFLOPS")
-    ax.legend(fontsize="small")
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2, fontsize="small", frameon=False)
     return ax
 
 

@@ -131,8 +131,8 @@ def test_cuda(optimise):
       pair.to[i] = tile[63 - i];
     }""")
     launch = {"grid": 64, "group": 64, "args": [np.zeros(64, np.float32), 3.0, np.arange(64, dtype=np.float32)]}
-    script = "break line 7 thread 5\ncontinue\nprint from[i]\nprint tile[i + 1]"
-    *_, element, shared = vliw5.debug("k.cu", script, "hd5870", **launch, optimise=optimise)
+    script = "break line 7 thread 5\ncontinue\nprint from[i]\ndelete\nfinish\nprint tile[6]"
+    *_, element, _, _, shared = vliw5.debug("k.cu", script, "hd5870", **launch, optimise=optimise)
     assert (shown(element), shown(shared)) == (["5"], ["18"])
 
 

@@ -85,7 +85,8 @@ function throughput() {
       against("DRAM", "dram.gb_per_s", "dram.peak_gb_per_s", "GB/s", "green"),
     ].filter(Boolean)),
     html("h3", {}, "How busy each unit was"),
-    bars(Object.keys(stats.load).map(load)));
+    bars(Object.keys(stats.load).map(load)),
+    note("Texture covers each fetch from its address to its data. L1 counts only while its data rate is what holds a fetch up."));
 }
 
 function utilisation() {
@@ -164,3 +165,10 @@ drawCharts();
 revealBusiestClauses();
 addEventListener("resize", drawCharts);
 addEventListener("hashchange", () => location.reload());
+// In a notebook's frame, a link would lead to the notebook's own address.
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || location.protocol !== "about:") return;
+  event.preventDefault();
+  location.hash = link.getAttribute("href");
+});
