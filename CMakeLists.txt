@@ -26,5 +26,7 @@ endif()
 if(VLIW5_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
+  if(NOT VLIW5_SANITIZE) # No test runs them.
+    add_subdirectory(bench)
+  endif()
 endif()

@@ -50,7 +50,7 @@ function(vliw5_embed target function)
 endfunction()
 
 # vliw5_test(NAME lib...)
-# Makes the GoogleTest program test_NAME from the sources of this folder.
+# Makes the GoogleTest program test_NAME from the sources of this folder. Here and below, a skipped test fails its suite.
 function(vliw5_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
@@ -59,7 +59,8 @@ function(vliw5_test name)
   target_compile_options(test_${name} PRIVATE -O0) # Tests spend their time in the product; this halves the build.
   target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1"
+                       FAIL_REGULAR_EXPRESSION "SKIPPED;DISABLED TEST;PASSED +. 0 tests")
 endfunction()
 
 # vliw5_pytest(NAME [PACKAGE])
@@ -70,5 +71,7 @@ function(vliw5_pytest name)
     return()
   endif()
   add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "VLIW5_BUILD=${PROJECT_BINARY_DIR}")
+  # These take longer than most C++ suites, so they start first.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "VLIW5_BUILD=${PROJECT_BINARY_DIR}" COST 1
+                       FAIL_REGULAR_EXPRESSION "[0-9]+ skipped")
 endfunction()
