@@ -101,6 +101,11 @@ std::string kernels_text(const Table& rows) {
   return table_text(table);
 }
 
+std::string estimate_note(std::string_view side, const Record& result) {
+  if (!result.find("sampling.share") || result.number("sampling.share") == 1) return {};
+  return fmt::format("The timing of {} is an estimate, {}.\n", side, report::margin(result.number("sampling.error")));
+}
+
 }  // namespace
 
 Record read_result(const std::string& path) {
@@ -128,6 +133,8 @@ Document compare(const Record& a, const Record& b) {
     document.tables.emplace_back("kernels", kernels);
     document.text += '\n' + kernels_text(kernels);
   }
+  if (const std::string notes = estimate_note("a", a) + estimate_note("b", b); !notes.empty())
+    document.text += '\n' + notes;
   return document;
 }
 

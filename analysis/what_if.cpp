@@ -7,6 +7,7 @@
 #include "sim/config/settings.hpp"
 #include "sim/cost/area.hpp"
 #include "sim/events/bottleneck.hpp"
+#include "sim/report/figures.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::analysis {
@@ -63,7 +64,8 @@ std::string outcome_text(const Record& row) {
   std::string price;
   if (row.find("gain_per_mm2"))
     price = fmt::format("{:+6.1f} mm2 {:+6.2f}%/mm2", row.number("added_mm2"), 100 * row.number("gain_per_mm2"));
-  return fmt::format("{:.3f}x {:<22}", row.number("speedup"), price);
+  const std::string margin = row.find("speedup_error") ? report::margin(row.number("speedup_error")) + ' ' : "";
+  return fmt::format("{:.3f}x {}{:<22}", row.number("speedup"), margin, price);
 }
 
 double speedup_of(const Record& row) { return row.find("speedup") ? row.number("speedup") : 0; }
@@ -82,9 +84,11 @@ Table what_if(const Rerun& target, const report::Measurement& baseline) {
     row.add("resource", std::string(resource.name));
     try {
       const config::Config chip = config::with_settings(baseline.config, settings);
-      const events::Cycle cycles = rerun(target, chip).counters->cycles;
+      const Result result = rerun(target, chip);
+      const events::Cycle cycles = result.counters->cycles;
       row.add("speedup", static_cast<double>(baseline.counters->cycles) / static_cast<double>(cycles));
       row.add("cycles", static_cast<int64_t>(cycles));
+      if (result.is_estimate() || baseline.is_estimate()) row.add("speedup_error", result.error() + baseline.error());
       add_area(row, chip, baseline.config);
     } catch (const ProgramFault& fault) {
       row.add("fault", std::string(split(fault.what(), "\n").front()));

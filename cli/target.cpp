@@ -103,7 +103,8 @@ RunOptions Target::run_options() const {
           .check = arguments_.has("check"),
           .max_cycles = arguments_.parsed("max-cycles", count_from(1)),
           .threads = arguments_.parsed("threads", parse_threads),
-          .sample = arguments_.has("sample")};
+          .sample = arguments_.has("sample"),
+          .outputs_unread = outputs_.empty()};
 }
 
 Result Target::run(Device& device, RunOptions options) const {

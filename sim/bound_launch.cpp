@@ -106,9 +106,10 @@ BoundLaunch::BoundLaunch(ChipState& chip, const Kernel& kernel, const Launch& la
     : chip_(chip),
       options_(launch.options),
       stage_(bind::launch_stage(kernel.program(), launch)),
-      binder_(kernel.decoded(stage_), launch, chip.config, chip.addresses),
+      code_(kernel.decoded(stage_)),
+      binder_(code_, launch, chip.config, chip.addresses),
       probes_(probes_of(chip.config, options_)),
-      executor_(kernel.decoded(stage_), binder_.bindings(), chip.config, execution_options()) {
+      executor_(code_, binder_.bindings(), chip.config, execution_options()) {
   result_.config = chip.config;
   result_.kernels = {kernel};
   result_.main = launch_figures(kernel, executor_.demand(), chip.config);
@@ -116,6 +117,7 @@ BoundLaunch::BoundLaunch(ChipState& chip, const Kernel& kernel, const Launch& la
   result_.main.buffers = binder_.description();
   result_.code_hash = kernel.code_hash();
   result_.inputs_hash = hash_of_inputs(binder_.description());
+  if (options_.sample && !options_.functional) result_.sampling = {.why_whole = "it is part of a SystemC system"};
 
   if (probes_) probes_->watch(executor_);
   if (options_.before_launch) options_.before_launch(kernel, executor_);
@@ -142,8 +144,10 @@ timing::SimulationOptions BoundLaunch::simulation_options() {
 Result BoundLaunch::finish(timing::RunResult run) {
   if (probes_) probes_->report(run.counters);
   result_.counters = std::move(run.counters);
-  return result(run.failure);
+  return result(executor_.work(), run.failure);
 }
+
+Result BoundLaunch::run_timed() { return finish(timing::simulate(executor_, chip_.config, simulation_options())); }
 
 Result BoundLaunch::run_functional() {
   if (!options_.observers.empty()) throw InputError("a functional run has no timing to observe");
@@ -154,13 +158,53 @@ Result BoundLaunch::run_functional() {
   } catch (const Error&) {
     failure = std::current_exception();
   }
-  return result(failure);
+  return result(executor_.work(), failure);
 }
 
-Result BoundLaunch::result(const std::exception_ptr& failure) {
+std::string_view BoundLaunch::why_no_sampling() const {
+  if (options_.check) return "a check needs every step";
+  if (!options_.observers.empty() || options_.before_bundle || probes_)
+    return "a report, a trace, the debugger or a probe follows every step";
+  if (!binder_.bindings().registers_out.empty()) return "it saves registers";
+  if (chip_.config.dispatch.order != "in-order") return "dispatch.order chooses among all of its groups";
+  return {};
+}
+
+Result BoundLaunch::run_sampled() {
+  std::string& why_whole = result_.sampling->why_whole;
+  why_whole = why_no_sampling();
+  if (!why_whole.empty()) return run_timed();
+
+  // The notice of a stall watches executor_, which sampling leaves idle.
+  exec::RunControl control = control_;
+  control.progress = options_.progress;
+  const sampling::Subject subject(code_, executor_, chip_.config, control);
+  sampling::Sampler sampler(subject, result_.code_hash, chip_.sampled);
+  const bool prints = options_.print && code_.program().metadata.printing != isa::Printing::none;
+  try {
+    if (auto estimate = sampler.estimate(options_.outputs_unread && !prints))
+      return estimated_result(std::move(*estimate));
+  } catch (const Interrupted&) {
+    result_.sampling.reset();
+    return finish({.failure = std::current_exception()});
+  }
+  why_whole = sampler.why_not();
+  Result whole = run_timed();
+  sampler.note_full_run(whole.work, *whole.counters);
+  return whole;
+}
+
+Result BoundLaunch::estimated_result(sampling::Estimate estimate) {
+  chip_.warm.caches()->reset();
+  result_.counters = std::move(estimate.counters);
+  result_.sampling = {.share = estimate.share, .error = estimate.error, .executed = estimate.executed};
+  return result(std::move(estimate.work));
+}
+
+Result BoundLaunch::result(events::Work work, const std::exception_ptr& failure) {
   result_.host_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   result_.host_threads = executor_.threads_used();
-  result_.work = executor_.work();
+  result_.work = std::move(work);
   result_.main.bundles = result_.work.bundles;
   result_.launches = 1;
   result_.transfer_bytes = binder_.transfer_bytes();
@@ -168,7 +212,7 @@ Result BoundLaunch::result(const std::exception_ptr& failure) {
   deliver_printed(binder_, options_);
   if (failure) throw_with_counters(failure, std::move(result_));
   chip_.warm.after_launch(binder_.bindings());
-  result_.outputs = binder_.outputs();
+  if (result_.was_executed()) result_.outputs = binder_.outputs();
   return std::move(result_);
 }
 

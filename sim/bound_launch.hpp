@@ -2,10 +2,12 @@
 
 #include <chrono>
 #include <optional>
+#include <string_view>
 
 #include "sim/bind/binder.hpp"
 #include "sim/exec/executor.hpp"
 #include "sim/result.hpp"
+#include "sim/sampling/sampler.hpp"
 #include "sim/timing/extension/probes.hpp"
 #include "sim/warm_state.hpp"
 
@@ -16,6 +18,7 @@ struct ChipState {
   config::Config config;
   bind::AddressSpace addresses;
   WarmState warm{config};
+  sampling::Knowledge sampled;
   bool notice_given = false;
 };
 
@@ -30,15 +33,20 @@ class BoundLaunch {
 
   // Each throws what ended the run early, with the counters so far.
   Result finish(timing::RunResult run);
+  Result run_timed();
   Result run_functional();
+  Result run_sampled();
 
  private:
   exec::Options execution_options();
-  Result result(const std::exception_ptr& failure);
+  std::string_view why_no_sampling() const;
+  Result estimated_result(sampling::Estimate estimate);
+  Result result(events::Work work, const std::exception_ptr& failure = nullptr);
 
   ChipState& chip_;
   const RunOptions& options_;
   const isa::Stage stage_;
+  const exec::Kernel& code_;
   const bind::Binder binder_;
   std::optional<timing::Probes> probes_;  // Only in a timed run with some.
   exec::Executor executor_;

@@ -16,7 +16,7 @@ struct Device::State : ChipState {
   Result run(const Kernel& kernel, const Launch& launch) {
     BoundLaunch bound(*this, kernel, launch);
     if (launch.options.functional) return bound.run_functional();
-    return bound.finish(timing::simulate(bound.executor(), config, bound.simulation_options()));
+    return launch.options.sample ? bound.run_sampled() : bound.run_timed();
   }
 };
 

@@ -65,6 +65,9 @@ class Runs {
     return figure_of(run, key);
   }
 
+  // The widest interval of any run that was sampled.
+  double error() const { return std::ranges::max(done_, {}, &report::Measurement::error).error(); }
+
   const Config& chip;
 
  private:
@@ -204,6 +207,8 @@ class Study {
     figures.add("key", options_.key);
     figures.add("nominal", nominal_);
     const double least = add_end("least", -1), most = add_end("most", 1);
+    const double sampling_error = std::ranges::max_element(contenders_, {}, &Runs::error)->error();
+    if (sampling_error > 0) figures.add("sampling_error", sampling_error);
     if (!compares()) return;
     figures.add("first", nominal_figures_[0]);
     figures.add("second", nominal_figures_[1]);

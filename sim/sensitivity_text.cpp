@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "sim/report/figures.hpp"
 #include "sim/sensitivity.hpp"
 
 namespace vliw5::sensitivity {
@@ -62,6 +63,8 @@ std::string causes(const Table& trials) {
 std::string Report::text() const {
   std::string lines = heading(figures) + ranges_text(figures) + '\n' + causes(trials);
   for (const Record& row : skipped) lines += fmt::format("Skipped {}: {}\n", row.text("settings"), row.text("reason"));
+  if (figures.find("sampling_error"))
+    lines += fmt::format("The runs are estimates, each within {}.\n", report::margin(figures.number("sampling_error")));
   return lines + cost_text(figures.under("area")) + cost_text(figures.under("energy"));
 }
 

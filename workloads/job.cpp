@@ -27,6 +27,18 @@ Kernel Job::kernel(std::string_view file, std::map<std::string, std::string> sub
 
 std::map<std::string, Array> Job::launch(const Kernel& kernel, Launch launch) {
   launch.options = options_.run;
+  launch.options.outputs_unread = false;
+  return run(kernel, launch);
+}
+
+std::map<std::string, Array> Job::launch_last(const Kernel& kernel, Launch launch) {
+  launch.options = options_.run;
+  std::map<std::string, Array> outputs = run(kernel, launch);
+  if (!total_.was_executed()) throw Unchecked{labelled()};
+  return outputs;
+}
+
+std::map<std::string, Array> Job::run(const Kernel& kernel, const Launch& launch) {
   try {
     Result result = device_.run(kernel, launch);
     total_ += result;

@@ -14,6 +14,10 @@ namespace vliw5::workloads {
 // One run of a workload: its kernels, its seeded inputs, the sum of its launches, and its verdict.
 class Job {
  public:
+  struct Unchecked {
+    Result result;
+  };
+
   Job(std::string_view name, uint32_t size, Device& device, const Options& options);
 
   uint32_t size() const { return verdict_.size; }
@@ -25,6 +29,8 @@ class Job {
   Kernel kernel(std::string_view file, std::map<std::string, std::string> substitutions = {}) const;
   // Runs with the job's options, adds up the counters, and returns the outputs.
   std::map<std::string, Array> launch(const Kernel& kernel, Launch launch);
+  // The same for a workload's last launch, which only the check reads. Throws Unchecked if sampling left work out.
+  std::map<std::string, Array> launch_last(const Kernel& kernel, Launch launch);
   const events::Work& work() const { return total_.work; }  // Of the launches so far.
 
   // These are the same on every host. Both ends of a range of integers are included.
@@ -47,6 +53,7 @@ class Job {
 
  private:
   void mismatch(std::string_view what, size_t index, double got, double wanted);
+  std::map<std::string, Array> run(const Kernel& kernel, const Launch& launch);
   Result labelled() const;
 
   Device& device_;

@@ -63,7 +63,7 @@ Array MatrixProduct::run_in_pixel_blocks(const Kernel& kernel, uint32_t rows) co
   const Launch launch{.domain = {texels() / (block_texels / rows), order_ / rows},
                       .inputs = {{"i0", a_texture()}, {"i1", b_texture()}, {"cb0", floats(order_)}},
                       .outputs = pixel_outputs(block_texels)};
-  join_blocks(job_.launch(kernel, launch), rows, c);
+  join_blocks(job_.launch_last(kernel, launch), rows, c);
   return c;
 }
 

@@ -81,7 +81,11 @@ Result run(const Workload& workload, Device& device, const Options& options) {
   const uint64_t size = options.size.value_or(workload.default_size);
   workload.check(device.config(), size);
   Job job(workload.name, size, device, options);
-  workload.run(job);
+  try {
+    workload.run(job);
+  } catch (Job::Unchecked& unchecked) {
+    return std::move(unchecked.result);
+  }
   return job.result();
 }
 

@@ -67,7 +67,9 @@ std::string progress_text(const drivers::Collector& collector) {
   const report::Measurement& whole = collector.totals().whole();
   std::string text =
       fmt::format("vliw5: {} {}", fmt::group_digits(whole.launches), whole.launches == 1 ? "launch" : "launches");
-  if (whole.counters) text += ", " + report::duration(whole.stats().number("seconds")) + " simulated";
+  if (whole.counters)
+    text +=
+        ", " + report::duration(whole.stats().number("seconds")) + (whole.is_estimate() ? " estimated" : " simulated");
   if (const auto& running = collector.running())
     text += fmt::format("; {:.0f}% of {}", 100 * running->share, running->kernel);
   return text;

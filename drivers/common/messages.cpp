@@ -26,6 +26,11 @@ void counter_members(auto& wire, auto& counters) {
 #undef VLIW5_END
 }
 
+void sampling_members(auto& wire, auto& sampling) {
+  auto& [share, error, executed, why_whole] = sampling;
+  wire(share, error, executed, why_whole);
+}
+
 void figure_members(auto& wire, auto& figures) {
   auto& [kernel, gprs, stack, lds, wavefronts, groups, limit, bundles, launch, buffers] = figures;
   wire(kernel, gprs, stack, lds, wavefronts, groups, limit, bundles, launch, buffers);
@@ -44,6 +49,8 @@ void write_measurement(WireWriter& wire, const report::Measurement& run, bool wi
   work_members(wire, run);
   wire(run.counters.has_value());
   if (run.counters) counter_members(wire, *run.counters);
+  wire(run.sampling.has_value());
+  if (run.sampling) sampling_members(wire, *run.sampling);
   wire(with_figures);
   if (with_figures) figure_members(wire, run.main);
 }
@@ -51,8 +58,10 @@ void write_measurement(WireWriter& wire, const report::Measurement& run, bool wi
 void read_measurement(WireReader& wire, report::Measurement& run) {
   run.main.bundles = 0;
   run.counters.reset();
+  run.sampling.reset();
   work_members(wire, run);
   if (wire.take<bool>()) counter_members(wire, run.counters.emplace());
+  if (wire.take<bool>()) sampling_members(wire, run.sampling.emplace());
   if (wire.take<bool>()) figure_members(wire, run.main);
 }
 

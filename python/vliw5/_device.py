@@ -183,9 +183,13 @@ class Device:
                 build_options=build_options or None,
             )
             job = (workload, count("size", size, 1), count("seed", seed, 0), pack or "full")
+            options.outputs_unread = True
             result = watchers.watch(options, partial(self._core.run_workload, *job, options))
             if mismatch := result._core.mismatch():
                 warnings.warn(f"{workload} gave a wrong result: {mismatch}", RuntimeWarning, stacklevel=2)
+            if sample and result.flat.get("sampling.executed") is False:
+                again = partial(Device(self.config).run, workload, size=size, seed=seed, pack=pack, threads=threads)
+                result._execute = partial(again, functional=True)
             return result
 
         _refuse_any("a kernel of your own", size=size, seed=seed)
@@ -201,6 +205,7 @@ class Device:
         launch.add_outputs(outputs or ())
         for name, mode in (samplers or {}).items():
             launch.core.add_sampler(target._core, name, mode)
+        options.outputs_unread = not launch.can_be_read
         result = watchers.watch(options, partial(self._core.run, target._core, launch.core, options))
         result.outputs.update(launch.deliver())
         return result

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._numpy import np
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +40,12 @@ def chips_label(table: pd.DataFrame) -> str:
         config = {column.removeprefix("config."): value for column, value in _shared(rows, columns).items()}
         labels[chip_label({key: value for key, value in config.items() if value == value})] = name  # Without NaN.
     return "; ".join(labels) if len(labels) == 1 or list(labels) != list(labels.values()) else ""
+
+
+def estimate_note(results: pd.DataFrame | Mapping[str, Any]) -> str:
+    """Nothing, unless sampling estimated some of a sweep's rows, or a result."""
+    errors = [error for error in np.ravel(results.get("sampling.error", [])) if error > 0]
+    return f"estimated, within {max(errors):.1%}" if errors else ""
 
 
 def target_name(table: pd.DataFrame) -> str:

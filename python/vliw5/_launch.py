@@ -55,23 +55,31 @@ def _parse_argument(
     return parsed
 
 
+def _is_resident(value: Any) -> bool:
+    return _is_resident(value.values) if isinstance(value, Raw) else isinstance(value, Buffer)
+
+
 class Launch:
     def __init__(self, domain: Extents | None, grid: Extents | None, group: Extents | None) -> None:
         self.core = _core.Launch(extents("domain", domain), extents("grid", grid), extents("group", group))
         self._destinations: dict[str, tuple[Array, Array]] = {}  # The caller's array, and the one that is written.
+        self.can_be_read = False  # Whether the caller can see anything that it writes.
 
     def add_inputs(self, kernel: _core.Kernel, inputs: Mapping[str, Any]) -> None:
+        self.can_be_read |= any(map(_is_resident, inputs.values()))
         for name, value in inputs.items():
             self.core.add_input(name, to_input(name, value, partial(kernel.parse_input, name)))
 
     def add_arguments(self, kernel: _core.Kernel, arguments: Sequence[Any]) -> None:
         kernel.check_argument_count(len(arguments))
+        self.can_be_read |= any(map(_is_resident, arguments))
         for index, value in enumerate(arguments):
             self.core.add_argument(to_input(f"arg{index}", value, partial(_parse_argument, kernel, index)))
 
     def add_outputs(self, outputs: Outputs) -> None:
         if not isinstance(outputs, Mapping):
             outputs = dict.fromkeys([outputs] if isinstance(outputs, str) else outputs)
+        self.can_be_read |= bool(outputs)
         for name, request in outputs.items():
             target = request.values if isinstance(request, Raw) else request
             if isinstance(target, Buffer):

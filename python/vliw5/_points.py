@@ -58,7 +58,9 @@ def _own_columns(returned: Any, device: Device) -> dict[str, Any]:
         return returned.flat
     named = flatten(dict(returned.items())) if hasattr(returned, "items") else {"value": returned}
     provenance = {"provenance.version": _core.version, "provenance.commit": _core.commit}
-    return {key: _plain(value) for key, value in named.items()} | flatten(device.config, "config.") | provenance
+    sampling = {key: value for key, value in device.totals.flat.items() if key.startswith("sampling.")}
+    own = {key: _plain(value) for key, value in named.items()}
+    return sampling | own | flatten(device.config, "config.") | provenance
 
 
 class Job(NamedTuple):

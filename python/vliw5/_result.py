@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import html
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,8 @@ class Result:
     page: Page | None = None
     """The HTML report, if the run had `report=`. A notebook shows it inline."""
 
+    _execute: Callable[[], Result] | None = None  # Gives the outputs of a workload that sampling ran only in part.
+
     def __init__(self, core: CoreResult) -> None:
         self._core = core
 
@@ -34,6 +37,8 @@ class Result:
     @cached_property
     def outputs(self) -> dict[str, Array]:
         """The arrays that were asked for, registers too; for a workload, its inputs and results."""
+        if self._execute:
+            return self._execute().outputs
         return {name: to_numpy(array) for name, array in self._core.outputs().items()}
 
     @cached_property

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from ._errors import InputError
-from ._labels import chips_label, setting_text, target_name
+from ._labels import chips_label, estimate_note, setting_text, target_name
 from ._numpy import np
 
 if TYPE_CHECKING:
@@ -97,4 +97,6 @@ def speedups(
     result = pd.DataFrame(columns, index=pd.Index(list(baselines), name=over, dtype=object))
     result.loc[MEAN] = np.exp(np.log(result).mean(skipna=False))
     result.attrs = {"baseline": _describe(wanted) or "the baseline", "value": value, "chips": chips_label(table)}
+    if note := estimate_note(table):
+        result.attrs["estimate"] = note
     return result

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from . import _speedups
 from ._errors import InputError
 from ._keys import flatten
-from ._labels import chip_label, chips_label, setting_text, target_name
+from ._labels import chip_label, chips_label, estimate_note, setting_text, target_name
 from ._numpy import np
 from ._result import Result
 from ._speedups import MEAN, require_columns, swept_axes
@@ -50,7 +50,7 @@ def _key_label(key: str) -> str:
 
 def _label(result: Result) -> str:
     name = result.flat.get("provenance.workload", result.flat["kernel.name"])
-    return f"{name} on {_chip_of(result.stats)}"
+    return ", ".join(filter(None, [f"{name} on {_chip_of(result.stats)}", estimate_note(result.flat)]))
 
 
 def _chip_of(stats: Mapping[str, Any]) -> str:
@@ -81,7 +81,8 @@ def _set_title(ax: Axes, *lines: str) -> None:
 
 
 def _subject(table: pd.DataFrame) -> str:
-    return " on ".join(filter(None, [target_name(table), chips_label(table)]))
+    subject = " on ".join(filter(None, [target_name(table), chips_label(table)]))
+    return ", ".join(filter(None, [subject, estimate_note(table)]))
 
 
 def _refuse_repeats(table: pd.DataFrame, shown: Sequence[str]) -> None:
@@ -193,7 +194,7 @@ def speedups(
     gain = "speed-up" if value in ("seconds", "cycles") else f"gain in {_key_label(value)}"
     ax.set_ylabel(f"{gain} over {_literal(table.attrs.get('baseline', 'the baseline'))}")
     ax.margins(y=0.12)
-    _set_title(ax, table.attrs.get("chips", ""))
+    _set_title(ax, table.attrs.get("chips", ""), table.attrs.get("estimate", ""))
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=min(len(table.columns), 2), frameon=False)
     return ax
 

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace vliw5::report {
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string margin(double error) { return "+/- " + percent(std::ceil(1000 * error) / 1000); }
 
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");

@@ -35,6 +35,8 @@ struct Sampling {
   double error = 0;       // Half the width of a 95% interval on the cycles, as a share of them.
   bool executed = true;   // All of the work was. Otherwise its counts are estimates too, and there are no outputs.
   std::string why_whole;  // If it was simulated in full all the same.
+
+  std::string text() const;  // A sentence or two.
 };
 
 // Everything that is known of one launch, or of the sum of several on one chip.
@@ -54,6 +56,8 @@ struct Measurement {
   std::optional<Sampling> sampling;
 
   bool is_estimate() const { return sampling && sampling->share < 1; }
+  double error() const { return sampling ? sampling->error : 0; }
+  bool was_executed() const { return !sampling || sampling->executed; }
 
   // The reverse of stats(). Throws InputError.
   static Measurement from_stats(const Record& stats, const config::Config& chip);

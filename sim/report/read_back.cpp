@@ -55,6 +55,15 @@ void read_workload(Measurement& run, const Record& stats) {
   if (stats.find("verified") && stats.text("verified") == "false") run.workload->mismatch = "a saved result was wrong";
 }
 
+void read_sampling(Measurement& run, const Record& stats) {
+  if (!stats.find("sampling.share")) return;
+  Sampling& sampling = run.sampling.emplace(stats.number("sampling.share"), stats.number("sampling.error"));
+  if (!(sampling.share >= 0 && sampling.share <= 1)) throw InputError("'sampling.share' is out of range");
+  if (!(sampling.error >= 0)) throw InputError("'sampling.error' is out of range");
+  sampling.executed = !stats.find("sampling.executed") || stats.text("sampling.executed") != "false";
+  read_member(sampling.why_whole, stats, "sampling.why_in_full");
+}
+
 }  // namespace
 
 uint64_t read_count(const Record& stats, const std::string& key) {
@@ -66,6 +75,7 @@ void read_other_keys(Measurement& run, const Record& stats) {
   run.launches = read_count(stats, "launches");
   read_slots(run, stats);
   if (run.counters) read_counters(*run.counters, stats);
+  if (run.counters) read_sampling(run, stats);
   read_workload(run, stats);
   run.main.bundles = run.launches > 0 ? run.work.bundles / run.launches : 0;  // The keys tell only the mean.
   if (const auto* findings = std::get_if<std::vector<std::string>>(stats.find("findings"))) run.findings = *findings;

@@ -47,16 +47,20 @@ std::string title(const Measurement& run) {
   std::string text =
       run.workload ? fmt::format("{}, size {},", run.workload->name, run.workload->size) : run.main.kernel;
   text += fmt::format(" on {}{}", chip_label(run.config), run.counters ? "" : ", without timing");
+  if (run.is_estimate()) text += ", ESTIMATED";
   if (!run.fault.empty())
     text += ": stopped early";
+  else if (run.workload && !run.workload->mismatch.empty())
+    text += ": WRONG RESULT";
   else if (run.workload)
-    text += run.workload->mismatch.empty() ? ": verified against the host" : ": WRONG RESULT";
+    text += run.was_executed() ? ": verified against the host" : ": not verified";
   return text + "\n\n";
 }
 
 std::string throughput(const Measurement& run, const Record& stats) {
   std::string text = line("Time", fmt::format("{}, {} at {:g} MHz", counted(run.counters->cycles, "cycle"),
                                               duration(stats.number("seconds")), run.config.clock.engine_mhz));
+  if (run.sampling) text += line("Sampling", run.sampling->text());
   for (const auto& [label, suffix] : {std::pair{"Double", ".dp"}, {"Single", ".sp"}}) {
     const double rate = stats.number(std::string("gflops") + suffix);
     const double peak = stats.number(std::string("peak_gflops") + suffix);

@@ -37,6 +37,12 @@ std::string byte_count(double bytes) {
   return bytes < 1e9 ? fmt::format("{:.1f} MB", bytes / 1e6) : fmt::format("{:.2f} GB", bytes / 1e9);
 }
 
+// A tilde marks a time that is an estimate, or includes one.
+std::string time_cell(double seconds, const Record& keys) {
+  const bool is_estimate = keys.find("sampling.share") && keys.number("sampling.share") < 1;
+  return (is_estimate ? "~" : "") + duration(seconds);
+}
+
 Cells kernel_row(const std::string& label, const Record& kernel, const Record& whole) {
   const std::string launches = grouped(kernel.number("launches"));
   const std::string mark = kernel.find("fault") ? "FAULTED" : "";
@@ -50,7 +56,7 @@ Cells kernel_row(const std::string& label, const Record& kernel, const Record& w
             mark};
   return {label,
           launches,
-          duration(kernel.number("seconds")),
+          time_cell(kernel.number("seconds"), kernel),
           share("cycles"),
           fmt::format("{:.1f}", kernel.number("gflops.sp") + kernel.number("gflops.dp")),
           percent(kernel.number("alu.utilization")),
@@ -73,12 +79,12 @@ void add_total_rows(std::vector<Cells>& rows, const Totals& totals, const Record
   const Measurement& whole = totals.whole();
   const double overhead = keys.number("launches") * whole.config.launch.overhead_us / 1e6;
   if (whole.launches > 0) rows.push_back({"Starting launches", grouped(keys.number("launches")), duration(overhead)});
-  rows.push_back(
-      {"Total", "", duration(totals.program ? keys.number("program.seconds") : keys.number("seconds") + overhead)});
+  const double seconds = totals.program ? keys.number("program.seconds") : keys.number("seconds") + overhead;
+  rows.push_back({"Total", "", time_cell(seconds, keys)});
   if (!totals.program || totals.program->cards.size() == 1) return;
   for (size_t index = 0; const ProgramRun::Card& card : totals.program->cards)
     rows.push_back({fmt::format("  on device {}", index++), grouped(static_cast<double>(card.launches)),
-                    duration(static_cast<double>(card.busy_nanoseconds) / 1e9)});
+                    time_cell(static_cast<double>(card.busy_nanoseconds) / 1e9, keys)});
 }
 
 }  // namespace
@@ -101,7 +107,8 @@ std::string totals_text(const Totals& totals, const Record& keys) {
   add_transfer_rows(rows, keys);
   if (rows.size() == 1) return title;
   if (whole.counters) add_total_rows(rows, totals, keys);
-  return title + '\n' + aligned(rows);
+  const std::string sampling = whole.sampling ? '\n' + whole.sampling->text() + '\n' : "";
+  return title + '\n' + aligned(rows) + sampling;
 }
 
 }  // namespace vliw5::report

@@ -7,7 +7,8 @@ void copy(Job& job) {
   const uint32_t side = job.size();
   const Array source = random_words(job, {side, side, channels});
   const Array target(DType::uint32, source.shape());
-  job.launch(job.kernel("copy.il"), {.domain = {side, side}, .inputs = {{"i0", source}}, .outputs = {{"o0", target}}});
+  job.launch_last(job.kernel("copy.il"),
+                  {.domain = {side, side}, .inputs = {{"i0", source}}, .outputs = {{"o0", target}}});
   expect_words(job, "word", target.as<uint32_t>(), source.as<uint32_t>());
   job.keep("source", source);
   job.keep("target", target);

@@ -60,8 +60,8 @@ void exchange(Job& job) {
   constexpr uint32_t rounds = 64;
   const uint32_t threads = round_up(job.size(), group_threads);
   const Array first = random_words(job, {threads}), last = first.copy(), wanted = first.copy();
-  job.launch(collectives_kernel(job, collective),
-             {.grid = {threads}, .inputs = {{"cb0", integers(rounds)}}, .outputs = {{"uav0", last}}});
+  job.launch_last(collectives_kernel(job, collective),
+                  {.grid = {threads}, .inputs = {{"cb0", integers(rounds)}}, .outputs = {{"uav0", last}}});
   for (Group& words : wanted.as<Group>())
     for (uint32_t round = 0; round < rounds; ++round) {
       const Group added = results(collective, words, job.chip().simd.lanes);
@@ -97,8 +97,8 @@ void atomic_add(Job& job) {
     std::copy(words.begin(), words.end(), request + 1);
     wanted.as<T>()[address / sizeof(T)] += addend;
   }
-  job.launch(job.kernel("atomics.il", {{"primitive", std::to_string(macro)}}),
-             {.grid = {threads}, .inputs = {{"i0", requests}}, .outputs = {{"uav0", got}}});
+  job.launch_last(job.kernel("atomics.il", {{"primitive", std::to_string(macro)}}),
+                  {.grid = {threads}, .inputs = {{"i0", requests}}, .outputs = {{"uav0", got}}});
   expect_words(job, "counter word", got.as<uint32_t>(), wanted.as<uint32_t>());
   job.keep("requests", requests);
   job.keep("counters", got);

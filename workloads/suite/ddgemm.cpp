@@ -51,10 +51,10 @@ template <bool fused>
 void ddgemm(Job& job) {
   const uint32_t order = round_up(job.size(), block), blocks = order / block;
   const Array a = random_operand(job, order), b = random_operand(job, order), c(DType::float64, a.shape());
-  const auto outputs = job.launch(job.kernel("ddgemm.il", {{"fused", only_if(fused)}, {"split", only_if(!fused)}}),
-                                  {.domain = {blocks, blocks},
-                                   .inputs = {{"i0", a}, {"i1", b}, {"cb0", floats(order)}},
-                                   .outputs = pixel_outputs(block * block)});
+  const auto outputs = job.launch_last(job.kernel("ddgemm.il", {{"fused", only_if(fused)}, {"split", only_if(!fused)}}),
+                                       {.domain = {blocks, blocks},
+                                        .inputs = {{"i0", a}, {"i1", b}, {"cb0", floats(order)}},
+                                        .outputs = pixel_outputs(block * block)});
   join_blocks(outputs, block, c);
   check(job, a, b, c);
   job.keep("a", a);

@@ -12,9 +12,9 @@ void dots(Job& job) {
   const Shape shape = {size_t{planes} * rows, row_texels, channels};
   const Array a = random_reals(job, dtype, shape), b = random_reals(job, dtype, shape);
   const Array products(DType::float32, {rows, row_texels});
-  job.launch(job.kernel("dots.il"), {.domain = {row_texels, rows},
-                                     .inputs = {{"i0", a}, {"i1", b}, {"cb0", floats(rows, planes * rows)}},
-                                     .outputs = {{"o0", products}}});
+  job.launch_last(job.kernel("dots.il"), {.domain = {row_texels, rows},
+                                          .inputs = {{"i0", a}, {"i1", b}, {"cb0", floats(rows, planes * rows)}},
+                                          .outputs = {{"o0", products}}});
 
   // A term passes through a multiply, the adds of its channel and those across the channels.
   const double share = (planes + channels) * roundoff(job.chip(), DType::float32);

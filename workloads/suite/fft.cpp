@@ -79,9 +79,9 @@ void fft(Job& job) {
 
 void fft_lds(Job& job) {
   const Array signals = random_signals(job), spectra(DType::float32, signals.shape());
-  job.launch(job.kernel("fft-lds.il"), {.grid = {static_cast<uint32_t>(signals.shape()[0]) * (points / radix)},
-                                        .inputs = {{"i0", signals}},
-                                        .outputs = {{"g", spectra}}});
+  job.launch_last(job.kernel("fft-lds.il"), {.grid = {static_cast<uint32_t>(signals.shape()[0]) * (points / radix)},
+                                             .inputs = {{"i0", signals}},
+                                             .outputs = {{"g", spectra}}});
   check(job, signals, spectra);
 }
 

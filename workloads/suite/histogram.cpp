@@ -12,8 +12,8 @@ constexpr uint32_t bins = 256;
 Array count_by_global_atomics(Job& job, const Input& bytes) {
   const uint32_t rows = bytes.array.shape()[0];
   const Array counts(DType::int32, {bins});
-  job.launch(job.kernel("histogram-global.il"),
-             {.grid = {rows * row_texels}, .inputs = {{"i0", bytes}}, .outputs = {{"uav0", counts}}});
+  job.launch_last(job.kernel("histogram-global.il"),
+                  {.grid = {rows * row_texels}, .inputs = {{"i0", bytes}}, .outputs = {{"uav0", counts}}});
   return counts;
 }
 
@@ -21,9 +21,9 @@ Array count_by_lds_atomics(Job& job, const Input& bytes) {
   constexpr uint32_t rows_per_group = 16;
   const uint32_t rows = bytes.array.shape()[0], groups = divide_up(rows, rows_per_group);
   const Array counts(DType::int32, {bins});
-  job.launch(job.kernel("histogram-atomic.il"), {.grid = {groups * row_texels},
-                                                 .inputs = {{"i0", bytes}, {"cb0", integers(rows, groups)}},
-                                                 .outputs = {{"uav0", counts}}});
+  job.launch_last(job.kernel("histogram-atomic.il"), {.grid = {groups * row_texels},
+                                                      .inputs = {{"i0", bytes}, {"cb0", integers(rows, groups)}},
+                                                      .outputs = {{"uav0", counts}}});
   return counts;
 }
 

@@ -98,11 +98,11 @@ void horner(Job& job) {
   }
   const std::string step =
       "mcall(" + std::to_string(static_cast<int>(format)) + ") (r0, r1), (r0, r1, r2, r3, cb0[{}])";
-  job.launch(job.kernel("horner.il", {{"terms", std::to_string(terms)},
-                                      {"steps", unrolled(terms, step)},
-                                      {"doubles", only_if(format == Format::doubles)},
-                                      {"pairs", only_if(pairs)}}),
-             launch);
+  job.launch_last(job.kernel("horner.il", {{"terms", std::to_string(terms)},
+                                           {"steps", unrolled(terms, step)},
+                                           {"doubles", only_if(format == Format::doubles)},
+                                           {"pairs", only_if(pairs)}}),
+                  launch);
   // A double-single step rounds six terms of about 2^-23 of the whole, and drops the product of the low parts.
   check_polynomial(job, coefficients, points, values, pairs ? 0x1p-43 : 2 * roundoff(job.chip(), points.high.dtype()));
 }

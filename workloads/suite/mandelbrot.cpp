@@ -38,10 +38,10 @@ void mandelbrot(Job& job) {
   const auto top = static_cast<float>(-extent / 2 + job.random_real(-jitter, jitter));
   const auto spacing = static_cast<float>(extent / side);
   const Array counts(DType::float32, {side, side});
-  job.launch(job.kernel("mandelbrot.il"),
-             {.domain = {side / channels, side},
-              .inputs = {{"cb0", floats(left, top, spacing, most_iterations)}},
-              .outputs = {{"o0", counts.viewed_as(DType::float32, {side, side / channels, channels})}}});
+  job.launch_last(job.kernel("mandelbrot.il"),
+                  {.domain = {side / channels, side},
+                   .inputs = {{"cb0", floats(left, top, spacing, most_iterations)}},
+                   .outputs = {{"o0", counts.viewed_as(DType::float32, {side, side / channels, channels})}}});
   const auto along = [&](size_t index, float start) { return static_cast<float>(index) * spacing + start; };
   for (size_t first = 0; first < side; first += run_points) {
     Run real;

@@ -73,9 +73,9 @@ void nbody(Job& job) {
   const Array bodies = random_bodies<float>(job), accelerations(DType::float32, {job.size(), axes});
   const uint32_t rows = bodies.shape()[0];
   const auto outputs =
-      job.launch(job.kernel("nbody.il"), {.domain = {parts * row_bodies / pixel_bodies, rows},
-                                          .inputs = {{"i0", bodies}, {"cb0", floats(rows, softening_squared)}},
-                                          .outputs = pixel_outputs(axes)});
+      job.launch_last(job.kernel("nbody.il"), {.domain = {parts * row_bodies / pixel_bodies, rows},
+                                               .inputs = {{"i0", bodies}, {"cb0", floats(rows, softening_squared)}},
+                                               .outputs = pixel_outputs(axes)});
   for (size_t axis = 0; axis < axes; ++axis)
     add_parts<float>(accelerations, axis, outputs.at("o" + std::to_string(axis)), 1, 0);
   check<float>(job, bodies, accelerations);
@@ -86,10 +86,10 @@ void nbody_dp(Job& job) {
   const uint32_t rows = bodies.shape()[0];
   const Array texture = bodies.viewed_as(DType::float64, {rows, size_t{2} * row_bodies, 2});
   const auto outputs =
-      job.launch(job.kernel("nbody-dp.il"),
-                 {.domain = {parts * row_bodies, rows},
-                  .inputs = {{"i0", texture}, {"cb0", floats(rows)}, {"cb1", std::vector{softening_squared, 0.0}}},
-                  .outputs = pixel_outputs(2)});
+      job.launch_last(job.kernel("nbody-dp.il"),
+                      {.domain = {parts * row_bodies, rows},
+                       .inputs = {{"i0", texture}, {"cb0", floats(rows)}, {"cb1", std::vector{softening_squared, 0.0}}},
+                       .outputs = pixel_outputs(2)});
   for (size_t axis = 0; axis < axes; ++axis)
     add_parts<double>(accelerations, axis, outputs.at("o" + std::to_string(axis / 2)), 2, axis % 2);
   check<double>(job, bodies, accelerations);

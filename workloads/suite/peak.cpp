@@ -45,7 +45,7 @@ Registers run_bundles(Job& job, const Registers& start, Bundle bundle) {
     launch.inputs.emplace(fmt::format("i{}", i + 1), start.chains[i]);
     launch.outputs.emplace(fmt::format("o{}", i), end.chains[i]);
   }
-  job.launch(job.kernel("peak.isa", {{"bundles", clause}}), launch);
+  job.launch_last(job.kernel("peak.isa", {{"bundles", clause}}), launch);
   return end;
 }
 

@@ -33,11 +33,11 @@ void read(Job& job) {
   const uint32_t side = round_up(job.size(), reads), rows = side / reads;
   const Array texture = random_words(job, {side, side, channels});
   const Array sums(DType::uint32, {rows, side, channels}), wanted = sums.copy();
-  job.launch(job.kernel("reads.il", {{"pattern", std::to_string(static_cast<int>(pattern))},
-                                     {"reads", unrolled(reads, "mcall(10) (r0, r1, r2), (r0, r1, r2)")}}),
-             {.domain = {side, rows},
-              .inputs = {{"i0", texture}, {"cb0", integers(side, rows, side / 8)}},
-              .outputs = {{"o0", sums}}});
+  job.launch_last(job.kernel("reads.il", {{"pattern", std::to_string(static_cast<int>(pattern))},
+                                          {"reads", unrolled(reads, "mcall(10) (r0, r1, r2), (r0, r1, r2)")}}),
+                  {.domain = {side, rows},
+                   .inputs = {{"i0", texture}, {"cb0", integers(side, rows, side / 8)}},
+                   .outputs = {{"o0", sums}}});
   for (uint32_t pixel = 0; pixel < rows * side; ++pixel) {
     Pair state = first_state(pixel);
     for (uint32_t row = pixel / side; row < side; row += rows) {
@@ -63,8 +63,9 @@ void chase(Job& job) {
   for (uint32_t node = 0; node < next.size(); ++node)
     chain.as<Texel>()[node / row_nodes * 2 * width + node % row_nodes * 2] = {
         next[node] % row_nodes * 2, next[node] / row_nodes * 2, next[node] + 1};
-  job.launch(job.kernel("chase.il", {{"hops", unrolled(lap_hops, "load_resource(0) r0, r0.xy00")}}),
-             {.domain = {1, 1}, .inputs = {{"i0", chain}, {"cb0", integers(laps)}}, .outputs = {{"o0", checksum}}});
+  job.launch_last(
+      job.kernel("chase.il", {{"hops", unrolled(lap_hops, "load_resource(0) r0, r0.xy00")}}),
+      {.domain = {1, 1}, .inputs = {{"i0", chain}, {"cb0", integers(laps)}}, .outputs = {{"o0", checksum}}});
 
   uint32_t wanted = 0;
   for (uint32_t hop = 1, node = 0; hop <= laps * lap_hops; ++hop) {
@@ -79,9 +80,10 @@ void chase(Job& job) {
 void lds_stride(Job& job) {
   constexpr uint32_t words = 256, reads = 100, groups = 60;
   const Array table = random_words(job, {1, words}), sums(DType::uint32, {groups, words});
-  job.launch(job.kernel("lds-stride.il"), {.grid = {groups * words},
-                                           .inputs = {{"i0", table}, {"cb0", integers(job.size(), reads / channels)}},
-                                           .outputs = {{"uav0", sums}}});
+  job.launch_last(job.kernel("lds-stride.il"),
+                  {.grid = {groups * words},
+                   .inputs = {{"i0", table}, {"cb0", integers(job.size(), reads / channels)}},
+                   .outputs = {{"uav0", sums}}});
   std::array<uint32_t, words> wanted{};
   for (size_t thread = 0; thread < words; ++thread)
     for (size_t k = 0; k < reads; ++k) wanted[thread] += table.as<uint32_t>()[(thread * job.size() + k) % words];

@@ -66,10 +66,10 @@ void sort(Job& job) {
   const Array keys = random_words(job, {divide_up(job.size(), row_texels), row_texels});
   const auto count = static_cast<uint32_t>(keys.size());
   const Array memory(DType::uint32, {emulated ? 2U : 1U, count});
-  job.launch(job.kernel("sort.il", {{"local", only_if(!emulated)}, {"emulated", only_if(emulated)}}),
-             {.grid = {count},
-              .inputs = {{"i0", keys}, {"cb0", integers(count * word_bytes)}},
-              .outputs = {{"uav0", memory}}});
+  job.launch_last(job.kernel("sort.il", {{"local", only_if(!emulated)}, {"emulated", only_if(emulated)}}),
+                  {.grid = {count},
+                   .inputs = {{"i0", keys}, {"cb0", integers(count * word_bytes)}},
+                   .outputs = {{"uav0", memory}}});
 
   std::vector<uint32_t> wanted = keys.to_vector<uint32_t>();
   for (auto row = wanted.begin(); row != wanted.end(); row += row_texels) std::sort(row, row + row_texels);

@@ -16,13 +16,13 @@ void sgemm_square(Job& job) {
   const MatrixProduct product(job, DType::float32, block);
   const uint32_t order = product.order();
   const Array c(DType::float32, {order, order});
-  job.launch(job.kernel("sgemm-square.il", {{"wide", only_if(block_texels > 1)}}),
-             {.domain = {order / block, order / block},
-              .inputs = {{"i0", product.a_texture()},
-                         {"i1", product.b_texture()},
-                         {"cb0", floats(order, block_texels)},
-                         {"cb1", integers(product.texels())}},
-              .outputs = {{"g", c}}});
+  job.launch_last(job.kernel("sgemm-square.il", {{"wide", only_if(block_texels > 1)}}),
+                  {.domain = {order / block, order / block},
+                   .inputs = {{"i0", product.a_texture()},
+                              {"i1", product.b_texture()},
+                              {"cb0", floats(order, block_texels)},
+                              {"cb1", integers(product.texels())}},
+                   .outputs = {{"g", c}}});
   product.check(c);
 }
 
@@ -31,11 +31,11 @@ void sgemm_lds(Job& job) {
   const MatrixProduct product(job, DType::float32, tile);
   const uint32_t tiles = product.order() / tile;
   const Array c(DType::float32, {product.order(), product.order()});
-  job.launch(job.kernel("sgemm-lds.il"), {.grid = {tiles * group_threads, tiles},
-                                          .inputs = {{"i0", product.a_texture()},
-                                                     {"i1", product.b_texture()},
-                                                     {"cb0", integers(product.order(), product.texels())}},
-                                          .outputs = {{"g", c}}});
+  job.launch_last(job.kernel("sgemm-lds.il"), {.grid = {tiles * group_threads, tiles},
+                                               .inputs = {{"i0", product.a_texture()},
+                                                          {"i1", product.b_texture()},
+                                                          {"cb0", integers(product.order(), product.texels())}},
+                                               .outputs = {{"g", c}}});
   product.check(c);
 }
 

@@ -70,7 +70,7 @@ void sha256(Job& job) {
   const std::vector<uint32_t> table = constants();
   const std::string calls =
       unrolled(rounds / channels, "mcall(4) (r0, r1, r2, r3, r4, r5), (r0, r1, r2, r3, r4, r5, cb0[{}])");
-  const auto outputs = job.launch(
+  const auto outputs = job.launch_last(
       job.kernel("sha256.il", {{"bitalign", only_if(bitalign)}, {"shifts", only_if(!bitalign)}, {"rounds", calls}}),
       {.domain = {row_texels, rows},
        .inputs = {{"i0", first}, {"i1", second}, {"cb0", table}},

@@ -18,8 +18,8 @@ void check(Job& job, const Array& source, std::span<const uint32_t> target) {
 void by_texture(Job& job) {
   const uint32_t order = round_up(job.size(), tile);
   const Array source = random_words(job, {order, order}), target(DType::uint32, {order, order / channels, channels});
-  job.launch(job.kernel("transpose.il"),
-             {.domain = {order / channels, order}, .inputs = {{"i0", source}}, .outputs = {{"o0", target}}});
+  job.launch_last(job.kernel("transpose.il"),
+                  {.domain = {order / channels, order}, .inputs = {{"i0", source}}, .outputs = {{"o0", target}}});
   check(job, source, target.as<uint32_t>());
 }
 
@@ -29,10 +29,10 @@ void in_global_buffer(Job& job) {
   const uint32_t order = round_up(job.size(), tile), tiles = order / tile, row_elements = order / channels;
   const Array source = random_words(job, {order, order}), memory(DType::uint32, {2, order, order});
   std::copy_n(source.bytes().begin(), source.bytes().size(), memory.bytes().begin());
-  job.launch(job.kernel("transpose-linear.il", {{"shared", only_if(shared)}}),
-             {.grid = {tiles * group_threads, tiles},
-              .inputs = {{"cb0", integers(row_elements, row_elements * order)}},
-              .outputs = {{"g", memory}}});
+  job.launch_last(job.kernel("transpose-linear.il", {{"shared", only_if(shared)}}),
+                  {.grid = {tiles * group_threads, tiles},
+                   .inputs = {{"cb0", integers(row_elements, row_elements * order)}},
+                   .outputs = {{"g", memory}}});
   check(job, source, memory.as<uint32_t>().subspan(source.size()));
 }
 

@@ -162,3 +162,14 @@ def test_a_terminal_shows_progress_and_gets_its_last_row_back(cli, host):
             shown += os.read(ours, 4096)
     os.close(ours)
     assert shown.rindex(b"\033[r") > shown.rindex(b"\033[1;23r")
+
+
+def test_a_sampled_program_takes_the_timing_of_earlier_launches(execute):
+    steps = "threads=65536 step=40 read"
+    full, wanted, _ = execute(steps)
+    sampled, printed, summary = execute(steps, "--sample")
+    assert printed == wanted
+    assert sampled["alu"]["bundles"] == full["alu"]["bundles"]
+    assert sampled["cycles"] == pytest.approx(full["cycles"], rel=sampled["sampling"]["error"])
+    assert sampled["kernels"][0]["sampling"]["share"] == sampled["sampling"]["share"] < 0.2
+    assert "~" in summary and "is an estimate" in summary

@@ -1,0 +1,143 @@
+#include "sim/sampling/extrapolation.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "sim/sampling/scaling.hpp"
+#include "sim/sampling/tail.hpp"
+#include "support/arithmetic.hpp"
+
+namespace vliw5::sampling {
+namespace {
+
+// Allowances for what no window can show, as shares of the cycles. bench/sampling.py checks the intervals they give.
+constexpr double least_error = 0.006;
+constexpr double later_waves_error = 0.008;         // The groups that replace the first wave are out of step.
+constexpr double shared_later_waves_error = 0.025;  // That matters more when they share a busy L2 or DRAM.
+constexpr double one_place_error = 0.01;            // Elsewhere in the launch, they may fall on other channels.
+
+bool is_limited_by_shared_units(const Window& window) { return window.shared_load > 0.6; }
+
+double cycles_of(const Section& section) { return section.window.cycles_for(section.amount); }
+
+// The share of the launch's cost that lies at other instructions than in the windows.
+double code_not_covered(const Subject& subject, const Survey& survey, std::span<const Section> sections) {
+  std::vector<double> weights;
+  for (const Section& section : sections)
+    weights.push_back(section.amount.cost() / subject.amount(section.window.work).cost());
+  double missing = 0;
+  for (size_t address = 0; address < subject.instructions().size(); ++address) {
+    auto executions = static_cast<double>(survey.work().by_address[address].executions);
+    for (size_t i = 0; i < sections.size(); ++i)
+      executions -= weights[i] * static_cast<double>(sections[i].window.work.by_address[address].executions);
+    missing += std::max(executions, 0.0) * subject.instructions()[address].cost();
+  }
+  return missing / subject.amount(survey.work()).cost();
+}
+
+// In cycles. Each section is also priced at its neighbour's rate, unless that is for another kind of work.
+double scatter_among_windows(std::span<const Section> sections) {
+  double squares = 0;
+  for (size_t i = 1; i < sections.size(); ++i) {
+    const Section &own = sections[i], &before = sections[i - 1];
+    if (difference_in_kind(own.amount, before.amount) > another_kind) continue;
+    squares += std::pow(cycles_of(own) - before.window.cycles_for(own.amount), 2) / 2;
+  }
+  const auto count = static_cast<double>(sections.size());
+  const double few_windows = 1 + 1.5 / count;  // For Student's t.
+  return count < 2 ? 0 : 2 * few_windows * std::sqrt(squares * count / (count - 1));
+}
+
+// In cycles.
+double error_of_windows(const Subject& subject, std::span<const Section> sections) {
+  double unrest_squares = 0, allowance = 0;
+  for (const Section& section : sections) {
+    const Window& window = section.window;
+    const double cycles = cycles_of(section);
+    unrest_squares += std::pow(cycles * window.steady.unrest, 2);
+    if (subject.groups <= subject.resident_groups()) continue;
+    const bool shared = is_limited_by_shared_units(window);
+    if (!window.steady.whole_waves)
+      allowance += cycles * (shared ? shared_later_waves_error : later_waves_error);
+    else if (shared && sections.size() == 1)
+      allowance += cycles * one_place_error;
+  }
+  return std::hypot(std::max(std::sqrt(unrest_squares), scatter_among_windows(sections)), allowance);
+}
+
+// In cycles. Where one kind of work follows another, they share the chip for a wave, and each may hide the other.
+double overlap_of_kinds(const Subject& subject, std::span<const Section> sections) {
+  const auto wave_cycles = [&](const Section& section) {
+    return cycles_of(section) * static_cast<double>(subject.resident_groups()) / section.groups;
+  };
+  double cycles = 0;
+  for (size_t i = 1; i < sections.size(); ++i)
+    if (difference_in_kind(sections[i].amount, sections[i - 1].amount) > another_kind)
+      cycles += std::min(wave_cycles(sections[i]), wave_cycles(sections[i - 1])) / 2;
+  return cycles;
+}
+
+Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) {
+  const auto cost = [](const Survey::Point& point) { return point.amount.cost(); };
+  const std::span points = survey.points();
+  const double total = subject.amount(survey.work()).cost();
+  const double mean = total / static_cast<double>(subject.groups);
+  const double largest = cost(std::ranges::max(points, {}, cost));
+
+  // It models enough waves for the longest group to start and end, and keeps the size of the last one.
+  const uint64_t wave = subject.resident_groups();
+  const auto waves = static_cast<uint64_t>(std::min(4 * std::ceil(largest / mean), 256.0));
+  const uint64_t groups = std::min(subject.groups, waves * wave + subject.groups % wave);
+  std::vector<double> costs;
+  for (uint64_t group = subject.groups - groups; group < subject.groups; ++group)
+    costs.push_back(survey.cost_of(group));
+
+  const Survey::Point long_and_late = std::ranges::max(points.last(divide_up(points.size(), 8)), {}, cost);
+  Servers servers{.count = static_cast<size_t>(subject.config.simd.count),
+                  .slots = subject.groups_per_simd,
+                  .rate_alone = rate_alone(subject, long_and_late.group, total / 1000),
+                  .rate_together = last.amount.cost() / cycles_of(last),
+                  .sharing = last.window.sharing};
+  if (is_limited_by_shared_units(last.window) && last.window.shared_load > last.window.pass_load) {
+    servers.slots *= servers.count;
+    servers.count = 1;
+  }
+  Tail tail = model_tail(costs, servers);
+  const double unseen_lump = survey.largest_lump() / servers.rate_alone;
+  tail.error = std::hypot(tail.error + 0.1 * std::abs(tail.cycles), unseen_lump / 2);
+  return tail;
+}
+
+}  // namespace
+
+Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::span<const Section> sections,
+                          double survey_error) {
+  const Tail tail = tail_of(subject, survey, sections.back());
+  Extrapolation whole{.cycles = sections.front().window.steady.warm_up_loss + tail.cycles};
+  for (const Section& section : sections) {
+    const Window& window = section.window;
+    whole.cycles += cycles_of(section);
+    whole.timed_cost += subject.amount(window.work).cost();
+    whole.counters += scaled(window.counters, section.amount.cost() / subject.amount(window.work).cost());
+    whole.needs_whole_waves |= is_limited_by_shared_units(window);
+  }
+  // On average, about half of the SIMDs have run out of groups in the tail.
+  whole.counters.simd_cycles.empty += std::llround(std::max(tail.cycles, 0.0) * subject.config.simd.count / 2);
+
+  const double window_error = error_of_windows(subject, sections) / whole.cycles;
+  const double coverage_error = code_not_covered(subject, survey, sections) / 3;
+  whole.rate_error = std::hypot(window_error, coverage_error);
+  whole.needs_more_windows = coverage_error > window_error;
+  const double unmodelled_cycles = std::hypot(tail.error, overlap_of_kinds(subject, sections));
+  whole.other_error = std::hypot(least_error, survey_error, unmodelled_cycles / whole.cycles);
+  return whole;
+}
+
+double difference_in_kind(const Amount& a, const Amount& b) {
+  const auto memory_share = [](const Amount& amount) {
+    return ratio(Amount{.accesses = amount.accesses}.cost(), amount.cost());
+  };
+  return std::abs(memory_share(a) - memory_share(b));
+}
+
+}  // namespace vliw5::sampling

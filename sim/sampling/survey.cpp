@@ -1,0 +1,111 @@
+#include "sim/sampling/survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "sim/sampling/scaling.hpp"
+#include "support/arithmetic.hpp"
+
+namespace vliw5::sampling {
+namespace {
+
+Amount amount_of(const exec::Effort& effort) {
+  return {static_cast<double>(effort.steps), static_cast<double>(effort.passes), static_cast<double>(effort.accesses)};
+}
+
+events::Work run_untimed(const Subject& subject, exec::Excerpt& excerpt) {
+  exec::Executor executor = subject.trial(excerpt);
+  exec::run_functional(executor, subject.config, subject.trial_control(), static_cast<int>(subject.groups_per_simd));
+  return executor.work();
+}
+
+// The size at which the error would be `wanted`, if the groups differ at random.
+double size_for(double wanted, const Survey& survey, double groups) {
+  const auto size = static_cast<double>(survey.points().size());
+  const double for_endless_launch = std::pow(survey.error() / wanted, 2) * size / (1 - size / groups);
+  return for_endless_launch / (1 + for_endless_launch / groups);
+}
+
+}  // namespace
+
+Survey::Survey(const Subject& subject, uint64_t size) {
+  std::mt19937_64 random(size);  // The standard fixes its bits.
+  exec::Excerpt excerpt;
+  for (uint64_t stratum = 0; stratum < size; ++stratum) {
+    const auto bound = [&](uint64_t n) { return static_cast<uint64_t>(__uint128_t{n} * subject.groups / size); };
+    excerpt.groups.push_back({.group = bound(stratum) + random() % (bound(stratum + 1) - bound(stratum))});
+  }
+  const events::Work seen = run_untimed(subject, excerpt);
+  work_ = scaled(seen, subject.groups, size);
+
+  // Efforts count waterfalls and skipped clauses in their own way, so they give only each group's share.
+  Amount efforts;
+  for (const exec::GroupRecord& record : excerpt.groups) efforts += amount_of(record.effort);
+  const Amount sum = subject.amount(seen);
+  for (const exec::GroupRecord& record : excerpt.groups) {
+    const Amount own = amount_of(record.effort);
+    points_.push_back({record.group,
+                       {sum.steps * ratio(own.steps, efforts.steps), sum.passes * ratio(own.passes, efforts.passes),
+                        sum.accesses * ratio(own.accesses, efforts.accesses)}});
+  }
+  if (size < subject.groups) measure_scatter(subject.groups);
+}
+
+// Stratifying removes a trend, and so do second differences.
+void Survey::measure_scatter(uint64_t groups) {
+  const auto cost = [&](size_t point) { return points_[point].amount.cost(); };
+  double sum = 0, squares = 0;
+  for (size_t point = 0; point < points_.size(); ++point) {
+    sum += cost(point);
+    if (point < 2) continue;
+    const double bend = cost(point - 2) - 2 * cost(point - 1) + cost(point);
+    squares += bend * bend;
+    largest_lump_ = std::max(largest_lump_, std::abs(bend) / 2);
+  }
+  const auto size = static_cast<double>(points_.size());
+  const double variance = squares / 6 / (size - 2);
+  const double unseen = 1 - size / static_cast<double>(groups);
+  error_ = ratio(2 * std::sqrt(variance * size * unseen), sum);
+}
+
+double Survey::cost_of(uint64_t group) const {
+  const auto after = std::ranges::lower_bound(points_, group, {}, &Point::group);
+  if (after == points_.end()) return points_.back().amount.cost();
+  if (after == points_.begin()) return after->amount.cost();
+  const Point& before = *(after - 1);
+  const double along = static_cast<double>(group - before.group) / static_cast<double>(after->group - before.group);
+  return std::lerp(before.amount.cost(), after->amount.cost(), along);
+}
+
+Survey first_survey(const Subject& subject, const Snapshot& memory) {
+  constexpr uint64_t usual_least = 32, most = 1 << 16;
+  Survey survey(subject, std::clamp(subject.groups / 100, std::min(usual_least, subject.groups / 4), most));
+  memory.restore();
+  return survey;
+}
+
+Survey refined(Survey survey, const Subject& subject, const Snapshot& memory) {
+  constexpr double aim = 0.007, bearable = 0.02, cheap_share = 0.04;
+  constexpr double enough_to_extrapolate = 2048;  // A smaller survey takes a steep trend for scatter.
+  const auto groups = static_cast<double>(subject.groups);
+  while (survey.error() > aim) {
+    const auto size = static_cast<double>(survey.points().size());
+    const double if_cheap = std::min(size_for(aim, survey, groups), cheap_share * groups);
+    double wanted = std::max(size_for(bearable, survey, groups), if_cheap);
+    if (wanted < 1.5 * size) break;
+    if (size < enough_to_extrapolate) wanted = std::min(wanted, 4 * size);
+    survey = Survey(subject, wanted > groups / 2 ? subject.groups : static_cast<uint64_t>(wanted));
+    memory.restore();
+  }
+  return survey;
+}
+
+double cost_at_the_ends(const Subject& subject, const Snapshot& memory) {
+  exec::Excerpt ends{.groups = {{.group = 0}, {.group = subject.groups - 1}}};
+  run_untimed(subject, ends);
+  memory.restore();
+  return std::max(amount_of(ends.groups.front().effort).cost(), amount_of(ends.groups.back().effort).cost());
+}
+
+}  // namespace vliw5::sampling

@@ -1,0 +1,122 @@
+#include "sim/sampling/window.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "sim/events/bottleneck.hpp"
+#include "sim/timing/simulate.hpp"
+#include "support/arithmetic.hpp"
+
+namespace vliw5::sampling {
+namespace {
+
+// Follows a run, and ends it when it has seen enough.
+class Stopwatch : public events::Observer {
+ public:
+  using Enough = std::function<bool(const Stopwatch&)>;
+
+  Stopwatch(const Subject& subject, uint64_t groups, Enough enough)
+      : pace(groups * subject.wavefronts_per_group, subject.resident_groups() * subject.wavefronts_per_group),
+        first_wave_progress(subject.resident_groups()),
+        subject_(subject),
+        enough_(std::move(enough)) {}
+
+  bool needs_strict_order() const override { return false; }
+  void wavefront_ended(const events::WavefrontEvent& event) override {
+    pace.end_wavefront(event.cycle);
+    is_first_wave_ = false;
+  }
+
+  void step_started(const events::StepEvent& event) override {
+    if (event.continues || event.cf_address >= subject_.instructions().size()) return;
+    const Amount& amount = subject_.instructions()[event.cf_address];
+    pace.add(event.start, amount);
+    cost += amount.cost();
+    if (is_first_wave_)
+      first_wave_progress[event.simd * subject_.groups_per_simd + event.slot / subject_.wavefronts_per_group] +=
+          amount.cost();
+    if (cost < next_look_) return;
+    next_look_ = 1.02 * cost + 4096;
+    if (enough_(*this)) throw Stop();
+  }
+
+  // The counters up to where it ended.
+  events::Counters run(exec::Executor& executor) {
+    timing::RunResult result = timing::simulate(executor, subject_.config, {subject_.trial_control(), {this}});
+    try {
+      if (result.failure) std::rethrow_exception(result.failure);
+    } catch (const Stop&) {  // NOLINT(bugprone-empty-catch)
+    }
+    return std::move(result.counters);
+  }
+
+  Pace pace;
+  std::vector<double> first_wave_progress;  // By SIMD and group, until a wavefront ends.
+  double cost = 0;
+
+ private:
+  struct Stop {};
+
+  const Subject& subject_;
+  Enough enough_;
+  double next_look_ = 0;
+  bool is_first_wave_ = true;
+};
+
+void note_loads(Window& window, const config::Config& config) {
+  for (const events::Load& load : events::loads(window.counters, config)) {
+    const bool runs_passes = load.resource == "alu" || load.resource == "lds";
+    const bool is_own = runs_passes || load.resource == "texture" || load.resource == "l1";
+    double& busiest = runs_passes ? window.pass_load : window.access_load;
+    busiest = std::max(busiest, load.share);
+    if (!is_own) window.shared_load = std::max(window.shared_load, load.share);
+  }
+}
+
+}  // namespace
+
+double Window::cycles_for(const Amount& amount) const {
+  const Amount& rate = steady.per_cycle;
+  const double waiting = 1 - std::max(pass_load, access_load);
+  double cycles = 0, weights = 0;
+  const auto weigh = [&](double load, double work, double per_cycle) {
+    if (per_cycle == 0) return;
+    const double weight = std::pow(load, 4) + 1e-9;
+    cycles += weight * work / per_cycle;
+    weights += weight;
+  };
+  weigh(pass_load, amount.passes, rate.passes);
+  weigh(access_load, amount.accesses, rate.accesses);
+  weigh(waiting, amount.cost(), rate.cost());
+  return cycles / weights;
+}
+
+Window time_window(const Subject& subject, const Window::Plan& plan) {
+  constexpr uint64_t least_cycles = 20'000;  // The caches fill in a fifth of that.
+  exec::Excerpt excerpt = consecutive_groups(plan.first_group, plan.groups);
+  exec::Executor executor = subject.trial(excerpt);
+  Stopwatch stopwatch(subject, plan.groups, [&](const Stopwatch& seen) {
+    if (seen.cost < plan.cost) return false;
+    if (seen.pace.drains()) return true;
+    return seen.pace.usable_cycles() >= least_cycles && (!plan.whole_wave || seen.pace.has_whole_wave());
+  });
+  Window window{.counters = stopwatch.run(executor)};
+  window.work = executor.work();
+  window.steady = stopwatch.pace.steady();
+  window.sharing = sharing_of(stopwatch.first_wave_progress, subject.groups_per_simd);
+  note_loads(window, subject.config);
+  return window;
+}
+
+double rate_alone(const Subject& subject, uint64_t group, double most_cost) {
+  exec::Excerpt excerpt = consecutive_groups(group, 1);
+  exec::Executor executor = subject.trial(excerpt);
+  Stopwatch stopwatch(subject, 1, [&](const Stopwatch& seen) { return seen.cost > most_cost; });
+  const events::Cycle cycles = stopwatch.run(executor).cycles;
+  return ratio(stopwatch.cost, static_cast<double>(cycles));
+}
+
+}  // namespace vliw5::sampling

@@ -1,0 +1,161 @@
+#include "sim/sampling/within_launch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "sim/sampling/extrapolation.hpp"
+#include "sim/sampling/scaling.hpp"
+#include "sim/sampling/survey.hpp"
+#include "support/arithmetic.hpp"
+
+namespace vliw5::sampling {
+namespace {
+
+constexpr uint64_t fewest_groups = 32;
+constexpr double first_share = 0.01, last_share = 0.2;  // Of the work, to be timed. Each round takes four times more.
+constexpr double least_window_cost = 100'000;
+constexpr double good_error = 0.02, worst_error = 0.04;
+
+Amount sum_of(std::span<const Survey::Point> points) {
+  Amount sum;
+  for (const Survey::Point& point : points) sum += point.amount;
+  return sum;
+}
+
+bool is_of_one_kind(const Survey& survey) {
+  constexpr size_t parts = 8;
+  const std::vector<Survey::Point>& points = survey.points();
+  std::vector<Amount> sums(parts);
+  for (size_t i = 0; i < points.size(); ++i) sums[i * parts / points.size()] += points[i].amount;
+  return std::ranges::all_of(sums, [&](const Amount& sum) { return difference_in_kind(sum, sums.front()) < 0.03; });
+}
+
+// The ends, among the survey's points, of `count` stretches with about equal cost. If the kind of work changes at a few
+// places, those are ends too.
+std::set<size_t> section_ends(std::span<const Survey::Point> points, size_t count) {
+  constexpr size_t most_changes = 8;
+  std::set<size_t> ends;
+  for (size_t i = 1; i < points.size(); ++i)
+    if (difference_in_kind(points[i - 1].amount, points[i].amount) > another_kind) ends.insert(i);
+  if (ends.size() > most_changes) ends.clear();
+  count -= std::min(ends.size(), count - 1);
+
+  const double section_cost = sum_of(points).cost() / static_cast<double>(count);
+  double reached = 0;
+  for (size_t i = 0, done = 1; i < points.size() && done < count; ++i) {
+    reached += points[i].amount.cost();
+    if (reached < section_cost * static_cast<double>(done)) continue;
+    ends.insert(i + 1);
+    ++done;
+  }
+  ends.insert(points.size());
+  return ends;
+}
+
+// What one round is to time.
+struct Round {
+  double share = first_share;
+  size_t sections = 1;
+  bool whole_waves = false;
+};
+
+std::vector<Section> time_sections(const Subject& subject, const Survey& survey, const Round& round) {
+  const std::span points = survey.points();
+  const auto group_at = [&](size_t point) { return point * subject.groups / points.size(); };
+  const uint64_t wave = subject.resident_groups();
+  std::mt19937_64 random(round.sections);
+  std::vector<Section> sections;
+  for (size_t first = 0; const size_t end : section_ends(points, round.sections)) {
+    const uint64_t from = group_at(first), to = group_at(end);
+    const Amount amount = sum_of(points.subspan(first, end - first)) * ratio(subject.groups, points.size());
+    first = end;
+
+    // The window starts in the middle half of the section, or earlier if it would leave it. It has groups to spare.
+    const double cost = std::max(round.share * amount.cost(), least_window_cost);
+    const auto usual_groups = static_cast<uint64_t>(cost / amount.cost() * static_cast<double>(to - from));
+    const uint64_t needed = std::min(subject.groups, 2 * usual_groups + (round.whole_waves ? 4 : 1) * wave);
+    const uint64_t middle = from + (to - from) / 4 + random() % ((to - from) / 2 + 1);
+    const uint64_t start = std::min(middle, std::max(to, needed) - needed);
+    const uint64_t groups = std::min(subject.groups - start, 2 * needed + 32 * wave);
+    sections.push_back(
+        {amount, static_cast<double>(to - from), time_window(subject, {start, groups, cost, round.whole_waves})});
+  }
+  return sections;
+}
+
+// Times more and more, until the error is small or more would not help.
+Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey, const Snapshot& memory,
+                                    double survey_error) {
+  constexpr double waves_a_window = 4, most_windows = 12;
+  const double total = subject.amount(survey.work()).cost();
+  const double waves = ratio(subject.groups, subject.resident_groups());
+  double least_windows = is_of_one_kind(survey) ? 1 : 4;
+  const auto are_affordable = [&](double windows_of_two_waves) { return 2 * windows_of_two_waves < waves / 3; };
+  bool needs_whole_waves = false;
+  for (Round round;;) {
+    const double affordable = round.share * std::min(waves / waves_a_window, total / least_window_cost);
+    const double wanted = std::max(least_windows, std::floor(std::min(affordable, most_windows)));
+    const double windows = std::min(wanted, std::ceil(waves));
+    round.sections = static_cast<size_t>(windows);
+    round.whole_waves = needs_whole_waves && are_affordable(windows);
+    const std::vector<Section> sections = time_sections(subject, survey, round);
+    memory.restore();
+    Extrapolation result = extrapolate(subject, survey, sections, survey_error);
+    memory.restore();
+
+    const bool is_good =
+        result.error() <= good_error || (result.error() <= worst_error && result.rate_error < result.other_error);
+    const bool is_hopeless = result.other_error > worst_error;
+    if (is_good || is_hopeless || 4 * std::max(round.share, result.timed_cost / total / 2) > last_share) return result;
+    const bool whole_waves_come_next =
+        result.needs_whole_waves && !needs_whole_waves && 2 * windows > round.share * waves;
+    if (!whole_waves_come_next || !are_affordable(windows)) round.share *= 4;
+    needs_whole_waves |= result.needs_whole_waves;
+    if (result.needs_more_windows && least_windows > 1) least_windows *= 3;
+  }
+}
+
+void check_the_ends(const Subject& subject, const Survey& survey, const Snapshot& memory) {
+  const auto cost = [](const Survey::Point& point) { return point.amount.cost(); };
+  const double largest_seen = std::ranges::max(survey.points(), {}, cost).amount.cost();
+  const double one_slots_share = subject.amount(survey.work()).cost() / static_cast<double>(subject.resident_groups());
+  if (cost_at_the_ends(subject, memory) > 2 * largest_seen + 0.01 * one_slots_share)
+    throw Unsuitable{"its first or last group has far more work than the rest"};
+}
+
+}  // namespace
+
+bool is_long(const Amount& amount, double lines_per_access) {
+  constexpr double line_cost = 3, least_cost = 2e6;
+  return amount.cost() + line_cost * lines_per_access * amount.accesses >= least_cost;
+}
+
+Estimate estimate_from_parts(const Subject& subject, const Snapshot& memory, double lines_per_access,
+                             const std::function<events::Work()>& execute) {
+  if (subject.groups < fewest_groups) throw Unsuitable{"it has too few groups"};
+  if (subject.groups_communicate()) throw Unsuitable{"its groups learn from each other, through atomics or the GDS"};
+  Survey survey = first_survey(subject, memory);
+  if (!is_long(subject.amount(survey.work()), lines_per_access)) throw Unsuitable{"it is too short"};
+  check_the_ends(subject, survey, memory);
+  if (!execute) survey = refined(std::move(survey), subject, memory);
+
+  const Extrapolation whole = extrapolate_in_rounds(subject, survey, memory, execute ? 0 : survey.error());
+  if (whole.error() > worst_error) throw Unsuitable{"its rate does not settle, or its end is too uneven to model"};
+
+  Estimate estimate{.work = execute ? execute() : survey.work(), .error = whole.error(), .executed = bool{execute}};
+  const double cost = subject.amount(estimate.work).cost();
+  const double correction = cost / subject.amount(survey.work()).cost();
+  if (std::abs(correction - 1) > 2 * survey.error() + 0.02)
+    throw Unsuitable{"a few of its groups have much of its work"};
+  estimate.share = whole.timed_cost / cost;
+  if (estimate.share >= 0.9) throw Unsuitable{"it is too short"};
+  estimate.counters = scaled(whole.counters, correction);
+  set_cycles(estimate.counters, whole.cycles * correction, estimate.work, subject.config);
+  return estimate;
+}
+
+}  // namespace vliw5::sampling
