@@ -157,7 +157,7 @@ void lds_write_flags(Flags& flags, FetchInstruction& fetch) {
   flags.number("STRIDE", fetch.lds_stride, -1);
   flags.word("SIMD_REL", fetch.lds_group_relative, true);
   flags.word("SIMD_ABS", fetch.lds_group_relative, false);
-  flags.custom("FFT_PERMUTE");  // AMD prints it on a write, but only a read has the field (docs/errata.md).
+  flags.custom("FFT_PERMUTE");  // AMD prints it on a write, but only a read has the field (docs/conformance.md).
   burst_flag(flags, fetch);
 }
 

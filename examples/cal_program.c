@@ -1,4 +1,4 @@
-// An ordinary CAL program: it scales a matrix of doubles, checks the result, and times the kernel. docs/cal.md says how
+// An ordinary CAL program: it scales a matrix of doubles, checks the result, and times the kernel. docs/programs.md says how
 // to build and run it.
 #include <stdio.h>
 #include <stdlib.h>

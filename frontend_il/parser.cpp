@@ -39,7 +39,7 @@ class Parser {
 
   void finish() {
     const Place last{static_cast<int>(module_.lines.size()), 0};
-    if (macro_) module_.fail(macro_place_, "this macro has no 'mend'");
+    require_closed_macro();
     if (module_.header.line == 0) module_.fail(last, "expected the program's header, il_ps_2_0 or il_cs_2_0");
     close_routine();
     if (!ended_) module_.fail(last, "expected 'end' before the end of the file");
@@ -154,9 +154,13 @@ class Parser {
     module_.fail(open.place, fmt::format("this '{}' has no '{}'", open.spelling->name, closer));
   }
 
+  void require_closed_macro() const {
+    if (macro_) module_.fail(macro_place_, "this macro has no 'mend'");
+  }
+
   void close_routine() {
     require_closed_blocks();
-    if (macro_) module_.fail(macro_place_, "this macro has no 'mend'");
+    require_closed_macro();
     routine_ = nullptr;
   }
 
@@ -169,7 +173,7 @@ class Parser {
 
   void begin_macro(const Instruction& word) {
     require_closed_blocks();
-    if (macro_) module_.fail(macro_place_, "this macro has no 'mend'");
+    require_closed_macro();
     const auto [macro, is_new] = module_.macros.try_emplace(word.label, Macro{word.macro_inputs, word.macro_outputs});
     if (!is_new) module_.fail(word.place, fmt::format("macro {} is already defined", word.label));
     macro_ = &macro->second;

@@ -119,7 +119,7 @@ class SharedResources {
   }
 
  private:
-  // Two 64-bit compares may share a bundle while only one has an effect (docs/errata.md).
+  // Two 64-bit compares may share a bundle while only one has an effect (docs/conformance.md).
   bool take_predicate(const AluInstruction& alu, int slot) {
     const AluOpInfo& op = info(alu.op);
     kills_ |= op.has(flag::kills);

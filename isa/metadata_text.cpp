@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <span>
 
 #include "isa/launch_constants.hpp"
 #include "support/errors.hpp"
+#include "support/parse_whole.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::isa {
@@ -49,12 +49,10 @@ std::string escaped(std::string_view text, std::string_view also = "") {
 std::string unescaped(std::string_view text) {
   std::string result;
   for (size_t i = 0; i < text.size(); ++i) {
-    uint8_t byte = 0;
-    const char* const digits = text.data() + i + 1;
-    const bool coded =
-        text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    result += coded ? static_cast<char>(byte) : text[i];
-    if (coded) i += 2;
+    const bool has_code = text[i] == '%' && i + 2 < text.size();
+    const auto byte = has_code ? parse_whole<uint8_t>(text.substr(i + 1, 2), 16) : std::nullopt;
+    result += byte ? static_cast<char>(*byte) : text[i];
+    if (byte) i += 2;
   }
   return result;
 }
@@ -73,13 +71,11 @@ class Items {
   T number(int64_t least, int64_t most) {
     const std::string_view typed = item();
     const bool hex = typed.starts_with("0x") || typed.starts_with("0X");
-    int64_t value = 0;
-    const char* const end = typed.data() + typed.size();
-    const auto [stop, error] = std::from_chars(typed.data() + (hex ? 2 : 0), end, value, hex ? 16 : 10);
-    if (error != std::errc() || stop != end || value < least || value > most)
+    const auto value = hex ? parse_whole<int64_t>(typed.substr(2), 16) : parse_whole<int64_t>(typed);
+    if (!value || *value < least || *value > most)
       throw InputError(
           fmt::format("expected a whole number from {} to {}, not '{}'", least, most, escaped(typed.substr(0, 40))));
-    return static_cast<T>(value);
+    return static_cast<T>(*value);
   }
 
   // A name may leave out its prefix, as COMPUTE does.

@@ -2,24 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <optional>
 
 #include "support/errors.hpp"
+#include "support/parse_whole.hpp"
 #include "support/text.hpp"
 
 namespace vliw5 {
 namespace {
-
-template <class T, class... Base>
-std::optional<T> parse_whole(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base...);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-}
 
 template <class T>
 std::optional<T> parse_bits(std::string_view digits) {

@@ -70,7 +70,7 @@ Array MatrixProduct::run_in_pixel_blocks(const Kernel& kernel, uint32_t rows) co
 void MatrixProduct::check(const Array& c) const {
   // A product loses up to a unit of its last kept bit, and each add up to half a unit of the 53rd.
   if (c.dtype() == DType::float64)
-    check_rows<double>(job_, a_, b_, c, std::ldexp(2.0, -fp64_product_bits(job_.chip())) + order_ * 0x1p-53);
+    check_rows<double>(job_, a_, b_, c, roundoff(job_.chip(), DType::float64) + order_ * 0x1p-53);
   else
     check_rows<float>(job_, a_, b_, c, 0);
   job_.keep("a", a_);

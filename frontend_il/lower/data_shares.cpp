@@ -58,7 +58,7 @@ class ShareLowering : InstructionLowering {
       case gds_store: return global(FetchOp::GDS_WRITE);
       case gds_atomic: return global(atomic_op<FetchOp>("GDS", instruction_.spelling->atomic, returns));
       case append_buf_alloc: return give(broadcast(count(FetchOp::GDS_ADD_RET)));
-      // The slot last appended is one below the counter (docs/errata.md).
+      // The slot last appended is one below the counter (docs/conformance.md).
       case append_buf_consume: return give(broadcast(build_(SUB_INT, {count(FetchOp::GDS_SUB_RET), literal(1)})));
       case fence: return add_fence();
       default: return false;

@@ -15,12 +15,16 @@ using ir::real;
 constexpr float pi = std::numbers::pi_v<float>, largest = std::numeric_limits<float>::max();
 
 Scalar compare(Builder& build, const std::array<isa::AluOp, 4>& eq_ne_gt_ge, Relop relop, Scalar a, Scalar b) {
-  if (relop == Relop::lt || relop == Relop::le) std::swap(a, b);
-  return build(eq_ne_gt_ge[relop == Relop::eq                         ? 0
-                           : relop == Relop::ne                       ? 1
-                           : relop == Relop::lt || relop == Relop::gt ? 2
-                                                                      : 3],
-               {a, b});
+  const auto [equal, differs, greater, at_least] = eq_ne_gt_ge;
+  switch (relop) {
+    case Relop::eq: return build(equal, {a, b});
+    case Relop::ne: return build(differs, {a, b});
+    case Relop::lt: return build(greater, {b, a});
+    case Relop::le: return build(at_least, {b, a});
+    case Relop::gt: return build(greater, {a, b});
+    case Relop::ge: break;
+  }
+  return build(at_least, {a, b});
 }
 
 Scalar polynomial(Builder& build, Scalar x, std::initializer_list<float> highest_first) {
@@ -98,6 +102,7 @@ class FloatLowering : InstructionLowering {
   isa::AluOp by_zeroop(isa::AluOp zero, isa::AluOp fltmax, isa::AluOp infinity) const {
     return std::array{zero, fltmax, infinity}[static_cast<size_t>(instruction_.zeroop)];
   }
+  Scalar reciprocal(Scalar a) { return build_(by_zeroop(RECIP_FF, RECIP_CLAMPED, RECIP_IEEE), {a}); }
   Scalar reciprocal_root(Scalar a) { return build_(by_zeroop(RECIPSQRT_FF, RECIPSQRT_CLAMPED, RECIPSQRT_IEEE), {a}); }
   Scalar logarithm(Scalar a) { return build_(by_zeroop(LOG_CLAMPED, LOG_CLAMPED, LOG_IEEE), {a}); }
   Scalar power(Scalar a, Scalar b) { return build_(EXP_IEEE, {build_(MUL, {b, build_(LOG_IEEE, {a})})}); }
@@ -138,7 +143,7 @@ class FloatLowering : InstructionLowering {
       case round_plusinf: return build(CEIL, {a});
       case round_z: return build(TRUNC, {a});
       case pireduce: return reduce_angle(build, a);
-      case rcp_vec: return build(by_zeroop(RECIP_FF, RECIP_CLAMPED, RECIP_IEEE), {a});
+      case rcp_vec: return reciprocal(a);
       case rsq_vec: return build(RECIPSQRT_IEEE, {a});
       case sqrt_vec: return build(SQRT_IEEE, {a});
       case exp_vec: return build(EXP_IEEE, {a});
@@ -182,7 +187,7 @@ class FloatLowering : InstructionLowering {
     const Vector &a = sources_[0], &b = sources_[1];
     const Scalar w = a[3];
     switch (instruction_.op) {
-      case rcp: return build(by_zeroop(RECIP_FF, RECIP_CLAMPED, RECIP_IEEE), {w});
+      case rcp: return reciprocal(w);
       case rsq: return reciprocal_root(w);
       case sqrt: return build(SQRT_IEEE, {w});
       case exp: return build(EXP_IEEE, {w});

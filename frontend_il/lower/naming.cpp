@@ -13,13 +13,6 @@ namespace {
 
 using compiler::debug::Storage;
 
-std::string register_name(RegisterKind kind, uint32_t number) {
-  const std::map<RegisterKind, const char*> prefixes = {
-      {RegisterKind::temporary, "r"}, {RegisterKind::literal, "l"},   {RegisterKind::indexed, "x"},
-      {RegisterKind::output, "o"},    {RegisterKind::macro_in, "in"}, {RegisterKind::macro_out, "out"}};
-  return prefixes.contains(kind) ? fmt::format("{}{}", prefixes.at(kind), number) : "";
-}
-
 DataType::Kind kind_of_letter(char letter) {
   using enum DataType::Kind;
   return letter == 'f' ? real : letter == 'd' ? half_of_double : letter == 'i' || letter == 'l' ? signed_integer : bits;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace vliw5::il {
@@ -162,15 +163,9 @@ class UnwrittenReads {
   }
 
   std::string name(uint32_t index, unsigned channels) const {
-    using enum RegisterKind;
     const auto [kind, number, element] = registers_[index];
-    std::string text = kind == indexed ? fmt::format("x{}[{}]", number, element)
-                                       : fmt::format("{}{}",
-                                                     kind == output      ? "o"
-                                                     : kind == macro_in  ? "in"
-                                                     : kind == macro_out ? "out"
-                                                                         : "r",
-                                                     number);
+    std::string text = register_name(kind, number);
+    if (kind == RegisterKind::indexed) text += fmt::format("[{}]", element);
     if (channels == 0xF) return text;
     text += '.';
     for (int c = 0; c < isa::channels; ++c)
@@ -189,6 +184,13 @@ class UnwrittenReads {
 };
 
 }  // namespace
+
+std::string register_name(RegisterKind kind, uint32_t number) {
+  const std::map<RegisterKind, const char*> prefixes = {
+      {RegisterKind::temporary, "r"}, {RegisterKind::literal, "l"},   {RegisterKind::indexed, "x"},
+      {RegisterKind::output, "o"},    {RegisterKind::macro_in, "in"}, {RegisterKind::macro_out, "out"}};
+  return prefixes.contains(kind) ? fmt::format("{}{}", prefixes.at(kind), number) : "";
+}
 
 void warn_of_unwritten(const ir::Function& function, std::span<const VariableName> registers, Warnings& warnings) {
   UnwrittenReads(function, registers).warn(warnings);

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
+#include <optional>
 
+#include "support/parse_whole.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::il {
@@ -13,20 +14,14 @@ namespace {
 
 bool is_alphanumeric(char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
 
-template <class Number, class... Base>
-bool read_whole(std::string_view text, Number& value, Base... base) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  return error == std::errc() && end == text.data() + text.size();
+std::optional<uint32_t> read_unsigned(std::string_view text) {
+  return text.starts_with("0x") ? parse_whole<uint32_t>(text.substr(2), 16) : parse_whole<uint32_t>(text);
 }
 
-bool read_unsigned(std::string_view text, uint32_t& value) {
-  return text.starts_with("0x") ? read_whole(text.substr(2), value, 16) : read_whole(text, value, 10);
-}
-
-bool read_float(std::string_view text, float& value) {
+std::optional<float> read_float(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   if (text.ends_with('f') && !text.ends_with("inf")) text.remove_suffix(1);
-  return read_whole(text, value);
+  return parse_whole<float>(text);
 }
 
 }  // namespace
@@ -100,10 +95,9 @@ uint32_t Scanner::number(std::string_view what, uint32_t maximum) {
   const Place start = place();
   const std::string_view digits = take_while(rest().starts_with("0x") ? "0123456789abcdefx" : "0123456789");
   if (digits.empty()) expected(what);
-  uint32_t value = 0;
-  if (!read_unsigned(digits, value) || value > maximum)
-    fail(start, fmt::format("expected {} of at most {}", what, maximum));
-  return value;
+  const auto value = read_unsigned(digits);
+  if (!value || *value > maximum) fail(start, fmt::format("expected {} of at most {}", what, maximum));
+  return *value;
 }
 
 std::string_view Scanner::numeral() { return take_while("0123456789abcdefinx.+-"); }
@@ -111,9 +105,9 @@ std::string_view Scanner::numeral() { return take_while("0123456789abcdefinx.+-"
 float Scanner::real() {
   skip_blanks();
   const Place start = place();
-  float value = 0;
-  if (!read_float(numeral(), value)) fail(start, "expected a number that fits a float");
-  return value;
+  const auto value = read_float(numeral());
+  if (!value) fail(start, "expected a number that fits a float");
+  return *value;
 }
 
 uint32_t Scanner::literal() {
@@ -122,11 +116,11 @@ uint32_t Scanner::literal() {
   const std::string_view text = numeral();
   const bool negative = text.starts_with('-');
   const std::string_view magnitude = text.substr(negative || text.starts_with('+') ? 1 : 0);
-  uint32_t bits = 0;
-  if (read_unsigned(magnitude, bits) && (!negative || bits <= 1U << 31)) return negative ? 0 - bits : bits;
-  float value = 0;
-  if (magnitude.find_first_of(".en") != std::string_view::npos && read_float(text, value))
-    return std::bit_cast<uint32_t>(value);
+  const auto bits = read_unsigned(magnitude);
+  if (bits && !negative) return *bits;
+  if (bits && *bits <= 1U << 31) return 0 - *bits;
+  const bool looks_real = magnitude.find_first_of(".en") != std::string_view::npos;
+  if (const auto value = read_float(text); value && looks_real) return std::bit_cast<uint32_t>(*value);
   fail(start, "expected a 32-bit value, such as 0x3F800000, -7 or 1.0");
 }
 

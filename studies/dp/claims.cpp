@@ -1,4 +1,4 @@
-// The statements are from a forum thread on RV670's doubles; see docs/double-precision.md.
+// The statements are from a forum thread on RV670's doubles; see docs/studies/double-precision.md.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/tokenizer.hpp>
-#include <charconv>
 #include <cmath>
 #include <optional>
 
+#include "support/parse_whole.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::dp {
@@ -50,9 +50,8 @@ double parse_positive(std::string_view column, const std::string& cell, char sep
       throw InputError(fmt::format("'{}' could be a fraction or thousands; write it with two decimals", cell));
     std::ranges::replace(digits, ',', '.');
   }
-  double number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (error != std::errc{} || end != digits.data() + digits.size() || !std::isnormal(number) || number < 0)
+  const double number = parse_whole<double>(digits).value_or(0);
+  if (!std::isnormal(number) || number < 0)
     throw InputError(fmt::format("{} must be a number above 0, not '{}'", column, cell));
   return number;
 }
@@ -61,13 +60,11 @@ double parse_positive(std::string_view column, const std::string& cell, char sep
 uint64_t parse_bits(std::string_view column, const std::string& cell) {
   constexpr size_t all_digits = 16;
   const bool prefixed = to_lower(cell).starts_with("0x");
-  uint64_t bits = 0;
-  const auto [end, error] = std::from_chars(cell.data() + (prefixed ? 2 : 0), cell.data() + cell.size(), bits, 16);
-  if (error != std::errc{} || end != cell.data() + cell.size() ||
-      !(prefixed || cell.size() == all_digits || cell == "0"))
+  const auto bits = parse_whole<uint64_t>(std::string_view(cell).substr(prefixed ? 2 : 0), 16);
+  if (!bits || !(prefixed || cell.size() == all_digits || cell == "0"))
     throw InputError(fmt::format("{} must be a double's 64 bits in hexadecimal, such as 0x3FF0000000000000, not '{}'",
                                  column, cell));
-  return bits;
+  return *bits;
 }
 
 const Function& parse_op(const std::string& cell) {

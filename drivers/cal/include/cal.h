@@ -1,4 +1,4 @@
-/* The runtime of AMD's Compute Abstraction Layer, with the ABI of its release 8.95. See docs/cal.md. */
+/* The runtime of AMD's Compute Abstraction Layer, with the ABI of its release 8.95. See docs/programs.md. */
 #ifndef VLIW5_CAL_H
 #define VLIW5_CAL_H
 

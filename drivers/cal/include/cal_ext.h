@@ -1,4 +1,4 @@
-/* CAL's extensions, whose functions a program fetches by name. See docs/cal.md. */
+/* CAL's extensions, whose functions a program fetches by name. See docs/programs.md. */
 #ifndef VLIW5_CAL_EXT_H
 #define VLIW5_CAL_EXT_H
 

@@ -1,4 +1,4 @@
-/* The extension CAL_EXT_COUNTERS. See docs/cal.md. */
+/* The extension CAL_EXT_COUNTERS. See docs/programs.md. */
 #ifndef VLIW5_CAL_EXT_COUNTER_H
 #define VLIW5_CAL_EXT_COUNTER_H
 

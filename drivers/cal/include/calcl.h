@@ -1,4 +1,4 @@
-/* CAL's compiler. See docs/cal.md. */
+/* CAL's compiler. See docs/programs.md. */
 #ifndef VLIW5_CALCL_H
 #define VLIW5_CALCL_H
 
