@@ -112,6 +112,15 @@ def test_a_binary_of_version_1_is_for_evergreen_only():
     assert "INVALID_BINARY" in run_on("hd3870", LOAD)
 
 
+@pytest.mark.parametrize("name", ["version2.bin", "version2_object.bin"])
+def test_a_kept_binary_of_version_2_runs(queue, name):
+    program = cl.Program(queue.context, [queue.device], [Path(__file__).with_name(name).read_bytes()])
+    program = cl.link_program(queue.context, [program]) if "object" in name else program.build()
+    values = cla.to_device(queue, np.float32([1, 2]))
+    cl.Kernel(program, "add")(queue, (2,), None, values.data, np.float32(0.5))
+    assert values.get().tolist() == [1.5, 2.5]
+
+
 def test_a_damaged_binary_is_refused(queue):
     whole = compiled(queue, "kernel void k() {}").binaries[0]
     for damaged in (whole[:-1], whole[:40], whole[:300] + bytes([whole[300] ^ 1]) + whole[301:]):
