@@ -1,5 +1,5 @@
-// An ordinary CAL program: it scales a matrix of doubles, checks the result, and times the kernel. docs/programs.md says how
-// to build and run it.
+// An ordinary CAL program: it scales a matrix of doubles, checks the result, and times the kernel. docs/programs.md
+// says how to build and run it.
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>

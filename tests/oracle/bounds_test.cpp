@@ -1,4 +1,5 @@
-// The instructions that IL only bounds, each alone, against references in long double. The bounds are docs/kernels.md's.
+// The instructions that IL only bounds, each alone, against references in long double. The bounds are
+// docs/kernels.md's.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
