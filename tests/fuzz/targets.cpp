@@ -1,8 +1,5 @@
 #include "tests/fuzz/targets.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <boost/crc.hpp>
 
@@ -15,6 +12,7 @@
 #include "support/npy.hpp"
 #include "tests/fuzz/any_launch.hpp"
 #include "tests/fuzz/machine_code.hpp"
+#include "tests/fuzz/saved_data.hpp"
 
 namespace vliw5::fuzz {
 namespace {
@@ -118,14 +116,11 @@ bool feed_binary(std::string_view input) {
 }
 
 bool feed_npy(std::string_view input) {
-  static const int file = memfd_create("npy", 0);
-  const std::string path = "/proc/self/fd/" + std::to_string(file);
-  require(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) == std::ssize(input), "memory file");
+  const std::string path = memory_file(input);
   Array array;
   if (!accepts([&] { array = read_npy(path); })) return false;
   require(array.bytes().size() <= input.size(), "an array is no larger than its file");
-  require(ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0, "memory file");
-  OutputFile output(path);
+  OutputFile output(memory_file(""));
   write_npy(output, array);
   output.commit();
   const Array again = read_npy(path);
@@ -192,6 +187,9 @@ constexpr Target all_targets[] = {
     {"spirv", Piece::byte, feed_spirv, spirv_seeds},
     {"npy", Piece::byte, feed_npy, npy_seeds},
     {"machine_code", Piece::unit, run_machine_code, machine_code_seeds},
+    {"results", Piece::line, feed_results, result_seeds},
+    {"measurements", Piece::line, feed_measurements, measurement_seeds},
+    {"printf", Piece::byte, feed_printed, printed_seeds},
 };
 
 }  // namespace

@@ -13,7 +13,9 @@ TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
     for (const char* path : {SOURCE_ROOT "/examples/scale.il", SOURCE_ROOT "/workloads/kernels/sum-lds.il",
                              SOURCE_ROOT "/tests/fuzz/seeds/fortran.npy", SOURCE_ROOT "/tests/fuzz/seeds/keys.isa",
                              SOURCE_ROOT "/tests/fuzz/seeds/memories.comp", SOURCE_ROOT "/tests/fuzz/seeds/pixels.frag",
-                             SOURCE_ROOT "/tests/fuzz/seeds/amd.elf", LLVM_OUTPUT "/compute.cypress.elf"})
+                             SOURCE_ROOT "/tests/fuzz/seeds/card.csv", SOURCE_ROOT "/tests/fuzz/seeds/values.printed",
+                             SOURCE_ROOT "/tests/cli/version1/result.json", SOURCE_ROOT "/tests/fuzz/seeds/amd.elf",
+                             LLVM_OUTPUT "/compute.cypress.elf"})
       for (const std::string& seed : target.seeds(path)) {
         accepted += target.feed(seed);
         target.feed(seed.substr(0, seed.size() / 2));
