@@ -34,7 +34,7 @@ def chips_label(table: pd.DataFrame) -> str:
     """What a sweep's rows share. Several chips are named only if they are changed."""
     if "config.name" not in table or "config.base" not in table:
         return ""
-    columns = [column for column in table if str(column).startswith("config.")]
+    columns = [str(column) for column in table if str(column).startswith("config.")]
     labels = {}
     for (name, _), rows in table.groupby(["config.name", "config.base"], sort=False):
         config = {column.removeprefix("config."): value for column, value in _shared(rows, columns).items()}

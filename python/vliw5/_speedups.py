@@ -32,7 +32,7 @@ def _texts(table: pd.DataFrame, columns: Sequence[str]) -> list[dict[str, str]]:
     """Each row's values, without those that its point left out."""
     present = table[list(columns)].notna().to_dict("records")
     rows = zip(table[list(columns)].to_dict("records"), present, strict=True)
-    return [{name: setting_text(value) for name, value in row.items() if has[name]} for row, has in rows]
+    return [{str(name): setting_text(value) for name, value in row.items() if has[name]} for row, has in rows]
 
 
 def _describe(point: Mapping[str, str]) -> str:
@@ -95,7 +95,7 @@ def speedups(
     if not columns:
         raise InputError("every row of the table is a baseline, so there is nothing to compare")
     result = pd.DataFrame(columns, index=pd.Index(list(baselines), name=over, dtype=object))
-    result.loc[MEAN] = np.exp(np.log(result).mean(skipna=False))
+    result.loc[MEAN] = np.exp(np.log(result.to_numpy(float)).mean(axis=0))
     result.attrs = {"baseline": _describe(wanted) or "the baseline", "value": value, "chips": chips_label(table)}
     if note := estimate_note(table):
         result.attrs["estimate"] = note
