@@ -33,7 +33,7 @@ struct Context {
 
   RepeatDetector repeats;
   RaceGuard* guard = nullptr;  // While other threads execute other groups.
-  // Set for a trial run. It gets the byte offsets of each request to Evergreen's LDS.
+  // Set for a trial run. It gets the byte offsets of each request to the LDS.
   std::function<void(const Wavefront&, Touch, const Lanes&, LaneMask)> after_lds_request;
   bool read_the_clock = false;  // Or anything else that depends on timing.
 

@@ -16,8 +16,7 @@
 namespace vliw5::exec {
 namespace {
 
-// A dword of memory or LDS, or the whole of R700's LDS, the GDS or a SIMD's shared registers, by its address on the
-// host.
+// A dword of memory or LDS, or the whole of the GDS or a SIMD's shared registers, by its address on the host.
 using Cell = const void*;
 
 // Who has read and written a cell.
@@ -154,16 +153,8 @@ class TrialRun {
     const std::vector<uint32_t> gds_before(gds.begin(), gds.end());
     const Outcome& outcome = step(context_, wavefront);
 
-    bool uses_owned_lds = false;
-    for (const Access& access : outcome.accesses) {
-      uses_owned_lds |= access.kind == AccessKind::lds;
+    for (const Access& access : outcome.accesses)
       if (access.kind < AccessKind::lds) note_memory(wavefront, access);
-    }
-    if (uses_owned_lds) {
-      const bool changed = group.lds != lds_;
-      if (changed) lds_ = group.lds;
-      note_whole(wavefront, &group.lds, changed);
-    }
     if (!gds.empty()) note_whole(wavefront, gds.data(), !std::ranges::equal(gds, gds_before));
     if (!shared_gprs.empty()) note_whole(wavefront, &shared_gprs, shared_gprs != shared_before);
     // An indexed constant is read without an access, so a kernel that writes its constants is beyond proof.

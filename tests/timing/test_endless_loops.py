@@ -49,6 +49,13 @@ def test_a_state_that_repeats_is_stopped(kind, threads, functional):
 
 
 @MODES
+@pytest.mark.parametrize("kind", [kind for kind in ENDLESS if "LDS" in kind])
+def test_r700s_lds_is_judged_by_dword_too(kind, functional):
+    with pytest.raises(vliw5.ProgramFault, match="endless loop"):
+        run(ENDLESS[kind], 1024, chip="hd4350", functional=functional)
+
+
+@MODES
 @pytest.mark.parametrize("chip", ["hd2900xt", "hd3870", "hd4870", "hd5870"])
 def test_every_generation_stops(chip, functional):
     with open("k.isa", "w") as file:

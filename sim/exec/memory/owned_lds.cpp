@@ -1,6 +1,8 @@
 // R700's LDS: four banks of 16-byte entries, where a thread writes only its own area and reads any (R7 2.6.2).
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/exec/memory/space.hpp"
 #include "sim/exec/memory/transfers.hpp"
 
@@ -32,11 +34,15 @@ Access& add_access(const Transfer& transfer, const Lanes& offsets) {
   return access;
 }
 
-void check(const Transfer& transfer, Touch touch, const Lanes& offsets, uint32_t dword, LaneMask lanes) {
-  if (!transfer.context.launch.checker) return;
+// Tells whoever watches of one dword of each lane's entry, once it has been read or written.
+void report(const Transfer& transfer, Touch touch, const Lanes& offsets, uint32_t dword, LaneMask lanes) {
+  const Context& context = transfer.context;
+  if (!context.launch.checker && !context.after_lds_request) return;
   Lanes dwords;
-  transfer.context.tools.offset(dwords, offsets, 4 * dword, ~0U);
-  transfer.context.launch.checker->touch_lds(transfer.wavefront, touch, dwords, 4, lanes, transfer.line);
+  context.tools.offset(dwords, offsets, 4 * dword, ~0U);
+  if (context.after_lds_request) context.after_lds_request(transfer.wavefront, touch, dwords, lanes);
+  if (context.launch.checker)
+    context.launch.checker->touch_lds(transfer.wavefront, touch, dwords, 4, lanes, transfer.line);
 }
 
 void transpose_quads(const Channels& channels) {
@@ -57,13 +63,13 @@ void owned_lds_write(const Transfer& transfer, const isa::FetchInstruction& fetc
           lane % banks, ((first_thread + lane) / banks * fetch.lds_stride + fetch.lds_index + 4 * step) & ~3U);
     require_inside(transfer, offsets, transfer.lanes, entry_bytes);
     ConstChannels in{};
-    for (uint32_t i = 0; i < isa::channels; ++i) {
-      if (fetch.src_sel[i] > isa::select_one) continue;
-      in[i] = &transfer.read(static_cast<int>(fetch.src_gpr + step), fetch.src_rel, fetch.src_sel[i]);
-      check(transfer, Touch::write, offsets, i, transfer.lanes);
-    }
+    for (uint32_t i = 0; i < isa::channels; ++i)
+      if (fetch.src_sel[i] <= isa::select_one)
+        in[i] = &transfer.read(static_cast<int>(fetch.src_gpr + step), fetch.src_rel, fetch.src_sel[i]);
     if (transfer.context.guard) transfer.context.guard->touch_lds(Use::write, offsets, entry_bytes);
     transfer.context.tools.scatter(memory_of(transfer), offsets, in.data(), transfer.lanes);
+    for (uint32_t i = 0; i < isa::channels; ++i)
+      if (in[i]) report(transfer, Touch::write, offsets, i, transfer.lanes);
     add_access(transfer, offsets);
   }
 }
@@ -83,8 +89,12 @@ void owned_lds_read(const Transfer& transfer, const isa::FetchInstruction& fetch
       offsets[lane] =
           byte_offset(owner[lane] % banks, std::min(dword[lane] + fetch.lds_index + 4 * step, far)) & ~(bytes - 1);
     require_inside(transfer, offsets, asking, bytes);  // This gives a broadcast's one offset to every lane.
+    const auto wanted = [&](uint32_t dword_of_entry) {
+      if (fetch.lds_mux == one_dword || fetch.lds_mux == transposing) return true;
+      return std::ranges::count(fetch.dst_sel, dword_of_entry) > 0;
+    };
     for (uint32_t i = 0; i < bytes / 4; ++i)
-      if (fetch.dst_sel[i] != isa::select_none) check(transfer, Touch::read, offsets, i, asking);
+      if (wanted(i)) report(transfer, Touch::read, offsets, i, asking);
     if (transfer.context.guard) transfer.context.guard->touch_lds(Use::read, offsets, bytes);
     if (transfer.context.launch.checker && !fetch.waterfall)
       transfer.context.launch.checker->read_without_waterfall(transfer.wavefront, offsets, asking, fetch.line);
