@@ -31,7 +31,7 @@ struct Context {
   std::vector<events::CfWork> segment_runs;
   uint64_t wavefronts_finished = 0;
 
-  RepeatDetector repeats;
+  RepeatDetector repeats{launch};
   RaceGuard* guard = nullptr;  // While other threads execute other groups.
   // Set for a trial run. It gets the byte offsets of each request to the LDS.
   std::function<void(const Wavefront&, Touch, const Lanes&, LaneMask)> after_lds_request;

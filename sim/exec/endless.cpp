@@ -1,11 +1,15 @@
 #include "sim/exec/endless.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <tuple>
 #include <utility>
 
+#include "sim/exec/alu/float_mode.hpp"
+#include "sim/exec/context.hpp"
 #include "sim/exec/trial_run.hpp"
+#include "support/errors.hpp"
 
 namespace vliw5::exec {
 namespace {
@@ -35,6 +39,21 @@ bool same_state(const Wavefront& a, const Wavefront& b, size_t& hint) {
   return hint == a.gprs.size() && fields(a) == fields(b) && std::ranges::equal(a.stack, b.stack, same_frame);
 }
 
+bool Scout::repeats(LaunchState& launch, uint64_t budget) {
+  const FloatScope scope(control_word({}));
+  Context context(launch);
+  try {
+    for (uint64_t spent = 0; spent < budget && can_go_on();) {
+      spent += 1 + step(context, ahead_).passes;
+      if (same_state(ahead_, earlier_, hint_)) return true;
+      if (std::has_single_bit(++steps_)) earlier_ = ahead_;
+    }
+  } catch (const ProgramFault&) {
+    ahead_.next.independent = false;  // The real run will meet it in its own time.
+  }
+  return false;
+}
+
 void RepeatDetector::look(const Wavefront& wavefront) {
   if (countdown_ == 0) return follow(wavefront);
   ++period_;
@@ -48,7 +67,10 @@ void RepeatDetector::follow(const Wavefront& wavefront) {
   steps_ += interval_;
   const bool ended = followed_ && (followed_->finished || followed_->group->index != followed_group_);
   const bool repeated = !followed_;
-  if (!ended && !repeated) interval_ *= 2;
+  if (!ended && !repeated) {
+    scout(wavefront);
+    interval_ *= 2;
+  }
   countdown_ = interval_;
   if (suspect_) return;
   followed_ = &wavefront;
@@ -57,13 +79,27 @@ void RepeatDetector::follow(const Wavefront& wavefront) {
   period_ = 0;
 }
 
-bool RepeatDetector::prove(LaunchState& launch, bool more_groups_may_start) {
+// Among hundreds of others, a wavefront takes long to get round a long cycle. A copy of it runs on for a small share of
+// what the last interval has cost the host, which is enough for a 16-bit counter to wrap.
+void RepeatDetector::scout(const Wavefront& wavefront) {
+  constexpr uint64_t least_steps = 1 << 20, most_steps = 1 << 24, passes_as_dear_as_a_step = 8, share = 64;
+  const uint64_t steps = interval_ * sharers_;
+  if (suspect_ || steps < least_steps || steps > most_steps) return;
+  const Effort& effort = wavefront.effort;
+  const uint64_t cost = steps * passes_as_dear_as_a_step + steps / std::max<uint64_t>(effort.steps, 1) * effort.passes;
+  if (!scout_ || !scout_->can_go_on()) scout_ = std::make_unique<Scout>(wavefront);
+  proved_ = scout_->repeats(launch_, cost / share);
+  if (proved_) suspect_ = &wavefront;
+}
+
+bool RepeatDetector::prove(bool more_groups_may_start) {
+  if (proved_) return true;
   const Wavefront& suspect = *std::exchange(suspect_, nullptr);
   if (steps_ < next_trial_) return false;
   // A sound kernel may spin on a lock for long, so trials get only a small share of the steps.
   constexpr uint64_t share = 128, least_steps = 4096;
   const uint64_t group_steps = (4 * period_ + least_steps) * suspect.group->members.size() + steps_ / share;
-  const Trial trial = run_trial(launch, *suspect.group, group_steps, more_groups_may_start);
+  const Trial trial = run_trial(launch_, *suspect.group, group_steps, more_groups_may_start);
   next_trial_ = steps_ + std::min(steps_, share * trial.cost_in_steps);
   return trial.endless;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "sim/exec/wavefront.hpp"
 
@@ -12,10 +13,27 @@ struct LaunchState;
 // Whether all that a wavefront holds is the same. `hint` remembers the register that differed last.
 bool same_state(const Wavefront& a, const Wavefront& b, size_t& hint);
 
+// A copy of a wavefront that runs ahead of it, for as long as its steps are independent.
+class Scout {
+ public:
+  explicit Scout(const Wavefront& wavefront) : ahead_(wavefront), earlier_(wavefront) {}
+
+  bool can_go_on() const { return ahead_.next.independent; }
+  // Goes on for so many steps and passes. True if its state repeats.
+  bool repeats(LaunchState& launch, uint64_t budget);
+
+ private:
+  Wavefront ahead_, earlier_;
+  uint64_t steps_ = 0;
+  size_t hint_ = 0;
+};
+
 // Follows one wavefront at a time, and notices when it comes back to a state that it had (Brent's method).
 class RepeatDetector {
  public:
-  explicit RepeatDetector(uint64_t first_interval = 2048) : countdown_(first_interval), interval_(first_interval) {}
+  // The launch takes `sharers` steps for each one that this sees.
+  explicit RepeatDetector(LaunchState& launch, uint64_t first_interval = 2048, uint64_t sharers = 1)
+      : countdown_(first_interval), interval_(first_interval), launch_(launch), sharers_(sharers) {}
 
   void after_step(const Wavefront& wavefront) {
     if (--countdown_ == 0 || &wavefront == followed_) [[unlikely]]
@@ -24,11 +42,12 @@ class RepeatDetector {
 
   bool suspicious() const { return suspect_ != nullptr; }
   // Whether the launch can never end. It leaves the launch as it found it, and clears the suspicion.
-  bool prove(LaunchState& launch, bool more_groups_may_start);
+  bool prove(bool more_groups_may_start);
 
  private:
   void look(const Wavefront& wavefront);
   void follow(const Wavefront& wavefront);
+  void scout(const Wavefront& wavefront);
 
   // In steps of all wavefronts.
   uint64_t countdown_, interval_, steps_ = 0, next_trial_ = 0;
@@ -36,6 +55,10 @@ class RepeatDetector {
   uint64_t followed_group_ = 0, period_ = 0;
   Wavefront earlier_;
   size_t hint_ = 0;
+  LaunchState& launch_;
+  const uint64_t sharers_;
+  std::unique_ptr<Scout> scout_;
+  bool proved_ = false;
 };
 
 }  // namespace vliw5::exec

@@ -293,9 +293,7 @@ const Outcome& step(Context& context, Wavefront& wavefront, events::Cycle now, i
 uint64_t Executor::wavefronts_finished() const { return context_->wavefronts_finished; }
 bool Executor::seems_endless() const { return context_->repeats.suspicious(); }
 
-bool Executor::prove_endless(bool more_groups_may_start) {
-  return context_->repeats.prove(*launch_, more_groups_may_start);
-}
+bool Executor::prove_endless(bool more_groups_may_start) { return context_->repeats.prove(more_groups_may_start); }
 
 const Outcome& Executor::step_early(Wavefront& wavefront, Receipt& receipt) {
   events::Work& work = context_->work;

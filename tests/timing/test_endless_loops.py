@@ -64,6 +64,12 @@ def test_every_generation_stops(chip, functional):
         vliw5.run("k.isa", chip=chip, domain=(512, 512), functional=functional)
 
 
+def test_a_16_bit_counter_is_seen_to_wrap_long_before_every_wavefront_gets_round():
+    with pytest.raises(vliw5.ProgramFault, match="endless loop") as caught:
+        run("for (ushort i = 0; i < n; i++) x |= i; m[id] = x;", 65536, 70_000, "hd5870")
+    assert caught.value.result.stats["alu"]["bundles"] < 65536 * 400
+
+
 CHURN = "for (uint i = 0; i < n; i++) x = x * 69069u + (x >> 9);"
 
 

@@ -56,7 +56,8 @@ void GroupRunner::run(Turn& turn, size_t quota, Tape& tape) {
   if (!turn.running) turn.running = begin(turn.group);
   RunningGroup& running = *turn.running;
   const std::vector<Wavefront*>& wavefronts = running.group.members;
-  if (constexpr uint64_t soon = 64; turn.watch) running.repeats = std::make_unique<RepeatDetector>(soon);
+  if (constexpr uint64_t soon = 64; turn.watch_among > 0)
+    running.repeats = std::make_unique<RepeatDetector>(context_.launch, soon, turn.watch_among);
   for (size_t i = 0; i < members_.size(); ++i) {
     members_[i].tape.clear();
     members_[i].spent = (turn.resting >> i & 1) != 0 ? quota : 0;

@@ -27,7 +27,7 @@ struct Turn {
   uint64_t group = 0;                     // Its number in the whole launch.
   std::unique_ptr<RunningGroup> running;  // Null before its first turn and after its last.
   uint64_t resting = 0;                   // A bit for each wavefront that is to take no step.
-  bool watch = false;                     // For endless loops, from now on.
+  uint64_t watch_among = 0;               // If above 0, it is watched for endless loops, as one of so many groups.
 
   // What the runner fills in.
   uint32_t working = 0;  // Wavefronts that have threads.

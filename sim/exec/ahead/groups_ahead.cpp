@@ -242,8 +242,10 @@ class GroupsAhead::State {
   }
 
   void ask_for_turn(Resident& resident, Turn turn) {
-    turn.watch = !watched_;
-    if (turn.watch) watched_ = turn.group;
+    if (!watched_) {
+      watched_ = turn.group;
+      turn.watch_among = residents_;
+    }
     if (forming_ == nullptr) forming_ = &new_batch();
     resident.batch = forming_;
     resident.place = forming_->turns.size();
