@@ -106,6 +106,12 @@ __device__ int printf(const char* format, ...) asm("printf");
 #define memset __builtin_memset
 template <class T> __INLINE T __ldg(const T* p) { return *p; }
 
+__device__ void __texture() __attribute__((unavailable("CUDA's textures are not supported; pass a pointer")));
+#define tex1Dfetch(...) __texture()
+#define tex1D(...) __texture()
+#define tex2D(...) __texture()
+#define tex3D(...) __texture()
+
 namespace std {
 using ::size_t, ::ptrdiff_t, ::printf;
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;

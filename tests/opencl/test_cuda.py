@@ -238,6 +238,7 @@ def test_a_launch_bound_allows_a_large_block():
         (REDUCTION, {}, "'sum' is a template, so name an instance"),
         ("__global__ void k() {}", {"kernel": "j"}, "there is no kernel 'j', only k"),
         ("__global__ void k() {}", {"options": "-cl-mad-enable"}, "is not a CUDA build option"),
+        ("texture<float> t;\n__global__ void k(float* a) { *a = tex1Dfetch(t, 0); }", {}, "textures are not supported"),
         ("int main() {", {}, "the file holds no kernel"),
         ("__global__ void k(int* a) {\natomicAdd(a, 1); }", {"chip": "hd4870"}, "k.cu:2"),
         ('__global__ void k() {\nasm volatile("exit;"); }', {}, "cannot run inline assembly"),
