@@ -154,6 +154,7 @@ void declare_counters_again(Tokens& t) {
 
 void mend_hlsl(Tokens& t, size_t i) {
   if (t[i] == "unsigned") t[i] = t[i + 1].starts_with("int") ? 'u' + std::exchange(t[i + 1], "") : "uint";
+  if (t[i] == "VPOS" && t[i - 1] == ":") t[i] = "SV_Position";
   // The preprocessor has parted 1.xx into "1." and "xx".
   const bool is_swizzle =
       !t[i].empty() && (t[i].find_first_not_of('x') == t[i].npos || t[i].find_first_not_of('r') == t[i].npos);

@@ -101,6 +101,7 @@ std::string compile_to_spirv(const Input& input, std::string_view text, const La
   command.insert(command.end(), {"-V", "-Od", "-g", "--auto-map-bindings", "--auto-map-locations", "-o", result_file});
   // Vulkan 1.1 has wave intrinsics, which are then refused by name. -R allows uniforms outside blocks.
   command.insert(command.end(), {"--target-env", "vulkan1.1"});
+  if (language.hlsl && text.find("tex2D") != text.npos) command.emplace_back("--hlsl-dx9-compatible");
   if (language.hlsl)
     command.insert(command.end(), {"-e", entry});
   else

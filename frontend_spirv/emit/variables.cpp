@@ -16,9 +16,9 @@ using Kind = isa::Variable::Kind;
 using spv::Decoration;
 
 // One vector that nothing writes. An array of them repeats it.
-class Input : public Memory {
+class InputVector : public Memory {
  public:
-  Input(Context& context, std::function<Words()> make) : Memory(context), make_(std::move(make)) {}
+  InputVector(Context& context, std::function<Words()> make) : Memory(context), make_(std::move(make)) {}
 
   Words load(const Address& at, size_t dwords) override {
     const Number vector{&context_, Scalar::u32, make_()};
@@ -193,7 +193,7 @@ class VariableMaker {
         return joined({pixel.slice(0, 2) * step.slice(0, 2), pixel.constant(0), pixel.constant(1)}).words;
       };
     }
-    return {&context_.add_memory<spirv::Input>(std::move(make)), &context_.add_layout(type, Packing::spread)};
+    return {&context_.add_memory<InputVector>(std::move(make)), &context_.add_layout(type, Packing::spread)};
   }
 
   Pointer output(Id id, const Type& type) {

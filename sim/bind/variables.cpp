@@ -187,6 +187,8 @@ const Variable& find_variable(const isa::Metadata& shader, std::string_view name
                           Variable::Kind::output};
   for (const Variable& variable : shader.variables)
     if (!name.empty() && variable.port == name && whole.contains(variable.kind)) return variable;
+  for (const Variable& variable : shader.variables)  // HLSL's semantics have no case.
+    if (variable.kind == Variable::Kind::output && to_lower(variable.name) == to_lower(name)) return variable;
   const std::vector<std::string> names = variable_names(shader);
   throw InputError(
       fmt::format("the shader has no '{}', only {}{}", name, fmt::join(names, ", "), suggestion(name, names)));

@@ -139,6 +139,13 @@ def test_a_pixel_shader(chip):
     assert result.stats["work"]["surviving_pixels"] == kept.sum()
 
 
+def test_hlsl_as_it_was_written_for_direct3d_9():
+    shader = "sampler2D t; float4 main(float2 uv : TEXCOORD0, float2 p : VPOS) : COLOR { return tex2D(t, uv) + p.x; }"
+    t = RANDOM.random((2, 4, 4), np.float32)
+    o = run(shader, {"t": t}, ["SV_TARGET"], chip="hd2900xt", domain=(4, 2))
+    assert_array_equal(o, t + np.float32([0.5, 1.5, 2.5, 3.5])[:, None])
+
+
 def test_glsl_as_it_was_written_for_r600():
     shader = """uniform sampler2DRect t; uniform sampler2D u; uniform float scale; varying vec2 uv;
         void main() { gl_FragColor = texture2DRect(t, gl_TexCoord[0].xy) * scale + texture2D(u, uv); }"""
