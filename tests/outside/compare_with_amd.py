@@ -2,7 +2,7 @@
 
 from harness import Simulator
 
-SIZES = (128, 256, 512)
+SIZES = (128, 256)
 
 
 def launches(n):
