@@ -152,7 +152,7 @@ class Study {
   }
 
   void add_estimate(Record& row, std::optional<uint32_t> trips) const {
-    const std::vector<Cost> costs = estimate(*decoded_, kernel_.config(), occupancy_.wavefronts, trips);
+    const std::vector<Cost> costs = estimate(*decoded_, kernel_.config(), occupancy_, trips);
     for (const Cost& cost : costs) row.add(fmt::format("cycles.{}", cost.resource), cost.cycles);
     const double fetching = std::max(row.number("cycles.texture"), row.number("cycles.l1"));
     if (fetching > 0) row.add("alu_fetch_ratio", row.number("cycles.alu") / fetching);

@@ -32,8 +32,8 @@ constexpr Resource resources[] = {
      "write.store_cycles write.atomic_cycles write.conflict_cycles"},
     {"registers", "twice the registers", "simd.registers", ""},
     {"latency", "every latency halved", "",
-     "simd.clause_latency simd.control_latency dispatch.latency kcache.latency lds.latency gds.latency l1.latency "
-     "l2.latency dram.latency exports.latency"},
+     "simd.clause_latency simd.control_latency simd.barrier_cycles dispatch.latency kcache.latency lds.latency "
+     "gds.latency l1.latency l2.latency dram.latency exports.latency"},
 };
 
 // Leaves out what the chip does not use, and stays within each legal range.

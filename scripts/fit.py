@@ -9,9 +9,12 @@ import argparse
 import csv
 import json
 import math
+import os
 import subprocess
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +47,8 @@ COPIES = ("copy by size", "2D copy")
 STREAMS = (*COPIES, "clpeak read", "Cayman read", "SHOC global", "SHOC reduction")
 GATHERS = ("SHOC MD", "SHOC scalar SpMV")
 UNKNOWNS = [
-    Unknown("simd.control_latency", "hd6450", 40, 8, 60, 1, ("sopt loop shape", "sopt branches")),
+    Unknown("simd.control_latency", "hd6450", 40, 8, 80, 1, ("sopt loop shape", "sopt branches")),
+    Unknown("simd.barrier_cycles", "hd5870", 0, 0, 120, 8, ("SHOC scan", "SHOC sort")),
     Unknown("lds.atomic_cycles", "hd6450", 1, 1, 4, 1, ("sopt LDS atomics",)),
     Unknown("lds.latency", "hd6450", 40, 8, 120, 4, ("sopt LDS atomics",)),
     Unknown("l1.latency", "hd6450", 120, 100, 200, 1, (*LATENCIES, "sopt near reads")),
@@ -52,10 +56,10 @@ UNKNOWNS = [
     Unknown("l2.latency", "hd6450", 100, 20, 200, 1, (*LATENCIES, "copy by size")),
     Unknown("l2.kib", "hd6450", 128, 64, 128, 64, ("sopt rate by size", *LATENCIES)),
     Unknown("clock.memory_mhz", "hd6450", 800, 533, 900, 1, ("sopt texel size", "sopt rate by size")),
-    Unknown("dram.latency", "hd5870", 150, 80, 350, 1, (*LATENCIES, "copy by size")),
+    Unknown("dram.latency", "hd5870", 150, 40, 350, 1, (*LATENCIES, "copy by size")),
     Unknown("launch.overhead_us", "hd5870", 4, 0, 20, 0.01, ("copy by size",)),
-    Unknown("l2.misses", "hd5870", 128, 64, 256, 1, STREAMS),
-    Unknown("dram.queue", "hd5870", 13, 4, 16, 1, (*STREAMS, *GATHERS)),
+    Unknown("l1.misses", "hd5870", 128, 48, 256, 1, (*STREAMS, *GATHERS, "SHOC scan", "sopt rate by size")),
+    Unknown("dram.queue", "hd5870", 13, 8, 16, 1, (*STREAMS, *GATHERS, "SHOC scan")),
     Unknown("dram.row_gap_ns", "hd5870", 8, 5, 12, 0.1, (*STREAMS, *GATHERS)),
     Unknown("dram.row_cycle_ns", "hd5870", 42, 35, 52, 0.1, (*STREAMS, *GATHERS)),
     Unknown("dram.refresh_ns", "hd5870", 110, 60, 260, 1, STREAMS),
@@ -133,23 +137,26 @@ def main() -> None:
     parser.add_argument("programs", type=Path, help="the folder for validate --programs")
     parser.add_argument("--program", type=Path, default=ROOT / "build/vliw5")
     parser.add_argument("--steps", type=int, default=2)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="experiments to run at once")
     arguments = parser.parse_args()
     simulator = Simulator(arguments.program, arguments.programs)
     fitted = np.array([simulator.value(unknown) for unknown in UNKNOWNS])
     for _ in range(arguments.steps):
         values = fitted
-        tangents = {experiment: tangent(simulator, experiment, values) for experiment in simulator.rows}
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            lines = pool.map(partial(tangent, simulator, values=values), simulator.rows)
+            tangents = dict(zip(simulator.rows, lines, strict=True))
         fitted = solve(tangents, values)
         before = np.concatenate([line.errors for line in tangents.values()])
         print(f"From a mean error of {100 * np.abs(before).mean():.1f}% on {len(before)} rows:")
         for unknown, value in zip(UNKNOWNS, fitted, strict=True):
             print(f"  {unknown.key} = {value:g}, as on {unknown.chip}", flush=True)
 
-    lines = ["experiment,settings"]
+    table = ["experiment,settings"]
     for experiment in tangents:
         others = {name: line for name, line in tangents.items() if name != experiment}
-        lines.append(f"{experiment},{' '.join(settings(experiment, solve(others, values)))}")
-    (ROOT / "studies/validation/left_out.csv").write_text("\n".join(lines) + "\n")
+        table.append(f"{experiment},{' '.join(settings(experiment, solve(others, values)))}")
+    (ROOT / "studies/validation/left_out.csv").write_text("\n".join(table) + "\n")
 
 
 if __name__ == "__main__":

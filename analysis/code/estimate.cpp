@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/timing/core/alu_pipe.hpp"
+
 namespace vliw5::analysis {
 namespace {
 
@@ -18,8 +20,13 @@ double bytes_selected(const isa::Swizzle& swizzle) {
 // Adds up one wavefront's demands on each unit, and its own time from start to end.
 class Walk {
  public:
-  Walk(const exec::DecodedKernel& kernel, const config::Config& chip, std::optional<uint32_t> trips)
-      : kernel_(kernel), chip_(chip), trips_(trips), lanes_(chip.simd.lanes) {
+  Walk(const exec::DecodedKernel& kernel, const config::Config& chip, int group_wavefronts,
+       std::optional<uint32_t> trips)
+      : kernel_(kernel),
+        chip_(chip),
+        trips_(trips),
+        lanes_(chip.simd.lanes),
+        barrier_passes_(timing::barrier_passes(chip, group_wavefronts)) {
     std::vector<double> outer_weights;
     for (size_t address = 0; address < kernel.code.cf.size(); ++address) {
       const isa::CfInstruction& cf = kernel.code.cf[address];
@@ -70,7 +77,8 @@ class Walk {
   void add_alu_clause(const isa::CfInstruction& cf, const exec::Clause& clause) {
     for (const exec::Segment& segment :
          std::span(kernel_.lowered->segments).subspan(clause.first_segment, clause.segments)) {
-      const double cycles = 1.0 * segment.schedule.passes * chip_.pass_cycles();
+      const uint32_t passes = segment.schedule.passes + (segment.ends_at_barrier ? barrier_passes_ : 0);
+      const double cycles = 1.0 * passes * chip_.pass_cycles();
       alu_ += weight_ * cycles;
       serial_ += weight_ * (2 * cycles + chip_.simd.clause_latency);  // It has only one half of the SIMD.
     }
@@ -119,15 +127,16 @@ class Walk {
   const config::Config& chip_;
   const std::optional<uint32_t> trips_;
   const double lanes_;
+  const uint32_t barrier_passes_;
   double weight_ = 1, bytes_written_ = 0;
   double alu_ = 0, addresses_ = 0, data_ = 0, vertices_ = 0, lds_ = 0, exports_ = 0, serial_ = 0;  // Cycles.
 };
 
 }  // namespace
 
-std::vector<Cost> estimate(const exec::DecodedKernel& kernel, const config::Config& chip, int resident_wavefronts,
-                           std::optional<uint32_t> trips) {
-  return Walk(kernel, chip, trips).costs(resident_wavefronts);
+std::vector<Cost> estimate(const exec::DecodedKernel& kernel, const config::Config& chip,
+                           const timing::Occupancy& occupancy, std::optional<uint32_t> trips) {
+  return Walk(kernel, chip, occupancy.wavefronts / occupancy.groups, trips).costs(occupancy.wavefronts);
 }
 
 }  // namespace vliw5::analysis

@@ -6,6 +6,7 @@
 
 #include "sim/config/config.hpp"
 #include "sim/exec/decoded.hpp"
+#include "sim/timing/occupancy.hpp"
 
 namespace vliw5::analysis {
 
@@ -19,7 +20,7 @@ struct Cost {
 
 // A guess from the code alone: both sides of each branch run, reads hit L1 and use no more of a texel than they
 // return, and the LDS has no conflicts. A loop runs `trips` times; by default as its constant says, or default_trips.
-std::vector<Cost> estimate(const exec::DecodedKernel& kernel, const config::Config& chip, int resident_wavefronts,
-                           std::optional<uint32_t> trips);
+std::vector<Cost> estimate(const exec::DecodedKernel& kernel, const config::Config& chip,
+                           const timing::Occupancy& occupancy, std::optional<uint32_t> trips);
 
 }  // namespace vliw5::analysis

@@ -47,7 +47,7 @@ Resources::Resources(const DecodedKernel& kernel, const Bindings& bindings, cons
     Image& output = outputs_[number] = bound != bindings_.outputs.end() ? bound->second : Image{{}, width, height};
     // Padded to whole tiles of any size that timing uses.
     if (bound == bindings_.outputs.end() && kernel.needs.outputs.contains(number))
-      output.memory.address = reserve((uint64_t{width} + 64) * (height + 64) * output.texel_bytes());
+      output.memory.address = reserve((uint64_t{width} + 128) * (height + 128) * output.texel_bytes());
   }
   outputs_.back().channels = 1;
   outputs_.back().memory.address = next_address_;

@@ -2,15 +2,22 @@
 
 #include <bit>
 
+#include "support/arithmetic.hpp"
+
 namespace vliw5::timing {
 
-AluPipe::AluPipe(const RunContext& context, events::Counters& counters, int simd)
+uint32_t barrier_passes(const config::Config& config, int group_wavefronts) {
+  return group_wavefronts > 1 ? divide_up(config.simd.barrier_cycles, 2 * config.pass_cycles()) : 0;
+}
+
+AluPipe::AluPipe(const RunContext& context, events::Counters& counters, int simd, int group_wavefronts)
     : context_(context),
       counters_(counters),
       simd_(simd),
       pass_cycles_(static_cast<Cycle>(context.config.pass_cycles())),
       issue_interval_(2 * pass_cycles_),
-      pass_shift_(std::countr_zero(pass_cycles_)) {}
+      pass_shift_(std::countr_zero(pass_cycles_)),
+      barrier_passes_(barrier_passes(context.config, group_wavefronts)) {}
 
 Cycle AluPipe::next_start(Cycle from) const {
   if (from == never || (busy(0) && busy(1))) return never;
@@ -23,7 +30,8 @@ void AluPipe::start(const events::StepEvent& step, const exec::Outcome& outcome)
   half.step = step;
   half.passes = outcome.passes;
   half.stall_passes = outcome.stall_passes;
-  half.end = unstalled_issue(half, half.passes);
+  half.barrier_passes = outcome.waits_for_group || outcome.releases_group ? barrier_passes_ : 0;
+  half.end = unstalled_end(half);
   if (outcome.lds.empty()) return;
 
   commit_lds(step.start);
@@ -97,7 +105,7 @@ void AluPipe::predict_ends() {
   LdsState forecast = lds_;
   serve_lds(forecast, never, [](int /*half*/, Cycle /*start*/, Cycle /*cycles*/) {});
   for (int half = 0; half < 2; ++half) {
-    if (busy(half)) halves_[half].end = unstalled_issue(halves_[half], halves_[half].passes) + forecast.stall[half];
+    if (busy(half)) halves_[half].end = unstalled_end(halves_[half]) + forecast.stall[half];
   }
 }
 

@@ -9,6 +9,9 @@
 
 namespace vliw5::timing {
 
+// For which a wavefront keeps its half after a barrier. One that is alone in its group has none to wait for.
+uint32_t barrier_passes(const config::Config& config, int group_wavefronts);
+
 // The XYZW+T pipeline of one SIMD, with Evergreen's LDS banks (OpenCL guide 4.14).
 //
 // Time is cut into passes of lanes / units cycles, which go to the even and the odd half in turn. A half stays with
@@ -16,7 +19,7 @@ namespace vliw5::timing {
 // starts, except that both halves queue for the same LDS banks.
 class AluPipe {
  public:
-  AluPipe(const RunContext& context, events::Counters& counters, int simd);
+  AluPipe(const RunContext& context, events::Counters& counters, int simd, int group_wavefronts);
 
   bool busy(int half) const { return halves_[half].end != never; }
   // A segment that starts on the other half may put this off, by competing for the banks.
@@ -38,6 +41,7 @@ class AluPipe {
     events::StepEvent step;
     Cycle end = never;
     uint32_t passes = 0, stall_passes = 0;
+    uint32_t barrier_passes = 0;             // For which it stays held after those.
     std::vector<exec::LdsUse> lds_accesses;  // The first `lds_count` are this segment's.
     size_t lds_count = 0;
     std::vector<Cycle> stalls;  // When observed: the total LDS stall after each access.
@@ -56,6 +60,7 @@ class AluPipe {
   }
   // When a pass of the half's segment would issue if the LDS never stalled it.
   Cycle unstalled_issue(const Half& half, uint32_t pass) const { return half.step.start + pass * issue_interval_; }
+  Cycle unstalled_end(const Half& half) const { return unstalled_issue(half, half.passes + half.barrier_passes); }
 
   Cycle next_lds_issue(const LdsState& lds, int half) const;
   template <class OnAccess>
@@ -70,6 +75,7 @@ class AluPipe {
   const Cycle pass_cycles_;     // A power of two.
   const Cycle issue_interval_;  // Between two passes of one wavefront.
   const int pass_shift_;
+  const uint32_t barrier_passes_;
   std::array<Half, 2> halves_;
   LdsState lds_;  // As far as no later segment can change it.
   std::vector<Cycle> issue_cycles_;

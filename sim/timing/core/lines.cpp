@@ -113,27 +113,54 @@ HWY_INLINE Words spread(Words bits, uint32_t keep) {
   return hn::And(hn::Or(bits, hn::ShiftLeft<Shift>(bits)), hn::Set(d, keep));
 }
 
-// Blocks of 4 x 4 texels trade places within a tile, so that a row or a column of texels visits every channel.
-HWY_INLINE Words tiled_index(Words x, Words y, uint32_t pitch) {
-  constexpr int side = Layout::tile_shift;
-  const Words block_bits = hn::Set(d, 0b11100);
-  const Words column = hn::Xor(x, hn::And(hn::ShiftRight<3>(y), block_bits));
-  const Words row = hn::Xor(y, hn::And(hn::ShiftRight<2>(x), block_bits));
-  Words both = hn::Or(hn::And(column, hn::Set(d, 0x1F)), hn::ShiftLeft<16>(hn::And(row, hn::Set(d, 0x1F))));
-  both = spread<1>(spread<2>(spread<4>(both, 0x010F010F), 0x01330133), 0x01550155);
-  const Words z_order = hn::And(hn::Or(both, hn::ShiftRight<15>(both)), hn::Set(d, 0x3FF));
-  const Words tile = hn::Add(hn::Mul(hn::ShiftRight<side>(y), hn::Set(d, pitch)), hn::ShiftRight<side>(x));
-  return hn::Or(hn::ShiftLeft<2 * side>(tile), z_order);
+template <int Shift>
+HWY_INLINE Words swap_neighbours(Words bits, uint32_t lower) {
+  const Words mask = hn::Set(d, lower);
+  return hn::Or(hn::ShiftLeft<Shift>(hn::And(bits, mask)), hn::And(hn::ShiftRight<Shift>(bits), mask));
+}
+
+HWY_INLINE Words low_bits(Words value, int count) { return hn::And(value, hn::Set(d, (1U << count) - 1)); }
+HWY_INLINE Words joined(Words high, Words low, int low_count) {
+  return hn::Or(hn::ShiftLeftSame(high, low_count), low_bits(low, low_count));
+}
+
+// A tile's bank, above its channel. Each is some bits of one coordinate, xor those of the other in reverse, so that
+// both a row and a column of tiles visit them all.
+HWY_INLINE Words bank_and_channel(Words column, Words row, const Layout& layout) {
+  const int channel_bits = layout.channel_bits, bits = channel_bits + layout.bank_bits;
+  const Words straight = joined(hn::ShiftRightSame(column, layout.bank_x_shift), row, channel_bits);
+  Words reversed = joined(column, hn::ShiftRightSame(row, layout.bank_y_shift), layout.bank_bits);
+  reversed = hn::ShiftLeftSame(reversed, 8 - bits);
+  reversed = swap_neighbours<1>(swap_neighbours<2>(swap_neighbours<4>(reversed, 0x0F), 0x33), 0x55);
+  // In a number of three bits or more, the lowest bit also flips the next.
+  const uint32_t lowest = (channel_bits >= 3 ? 1U : 0U) | (layout.bank_bits >= 3 ? 1U << channel_bits : 0U);
+  reversed = hn::Xor(reversed, hn::ShiftLeft<1>(hn::And(reversed, hn::Set(d, lowest))));
+  return hn::Xor(low_bits(straight, bits), reversed);
+}
+
+HWY_INLINE Words tiled_offset(Words x, Words y, const Layout& layout) {
+  constexpr int side = Layout::tile_shift, run = Layout::run_shift;
+  const Words both = spread<1>(spread<2>(joined(low_bits(y, side), low_bits(x, side), 16), 0x130013), 0x150015);
+  const Words z_order = hn::Or(both, hn::ShiftRight<15>(both));
+  const Words column = hn::ShiftRight<side>(x), row = hn::ShiftRight<side>(y);
+  const Words macro_tile = hn::Add(hn::Mul(hn::ShiftRightSame(row, layout.height_shift), hn::Set(d, layout.pitch)),
+                                   hn::ShiftRightSame(column, layout.width_shift));
+  const Words in_bank = hn::ShiftLeftSame(joined(macro_tile, z_order, 2 * side), layout.texel_shift);
+  const Words earlier_runs = hn::ShiftLeftSame(hn::ShiftRight<run>(in_bank), layout.channel_bits + layout.bank_bits);
+  return joined(hn::Or(earlier_runs, bank_and_channel(column, row, layout)), in_bank, run);
+}
+
+HWY_INLINE Words linear_offset(Words x, Words y, const Layout& layout) {
+  return hn::ShiftLeftSame(hn::Add(hn::Mul(y, hn::Set(d, layout.pitch)), x), layout.texel_shift);
 }
 
 // `Corners` is 4 for a bilinear footprint, whose far side is taken as clamped.
 template <size_t Corners>
-uint32_t footprint_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns,
+uint32_t footprint_lines(const exec::Access& access, Layout layout, int line_shift, Patterns& patterns,
                          std::vector<Line>& lines) {
   const exec::Image& image = *access.image;
   std::array<exec::Lanes, Corners> numbers;
-  const uint32_t pitch = layout.pitch, base = image.memory.address;
-  const int texel_shift = layout.texel_shift;
+  const uint32_t base = image.memory.address;
   for (uint32_t corner = 0; corner < Corners; ++corner) {
     for (size_t i = 0; i < lanes; i += hn::MaxLanes(d)) {
       Words x = hn::Load(d, &access.x[i]), y = hn::Load(d, &access.y[i]);
@@ -141,8 +168,8 @@ uint32_t footprint_lines(const exec::Access& access, const Layout& layout, int l
         x = hn::Min(hn::Add(x, hn::Set(d, corner % 2)), hn::Set(d, image.width - 1));
         y = hn::Min(hn::Add(y, hn::Set(d, corner / 2)), hn::Set(d, image.height * image.depth - 1));
       }
-      const Words index = layout.tiled ? tiled_index(x, y, pitch) : hn::Add(hn::Mul(y, hn::Set(d, pitch)), x);
-      const Words address = hn::Add(hn::ShiftLeftSame(index, texel_shift), hn::Set(d, base));
+      const Words offset = layout.tiled ? tiled_offset(x, y, layout) : linear_offset(x, y, layout);
+      const Words address = hn::Add(offset, hn::Set(d, base));
       hn::Store(hn::ShiftRightSame(address, line_shift), d, &numbers[corner][i]);
     }
   }

@@ -22,7 +22,7 @@ Simd::Simd(Block& block, const RunContext& context, ExecutionContext& execution,
       index_(index),
       supply_(supply),
       scheduler_(timing_.scheduler, Setup(context.config, "simd.scheduler", index)),
-      pipe_(context, counters_, index),
+      pipe_(context, counters_, index, supply.wavefronts),
       constants_(context, counters_.kcache, index) {
   memory.reports_accesses = scheduler_.wants_details();
   alu_queue_.by_age = other_queue_.by_age = scheduler_->ready_by_age_;

@@ -44,17 +44,17 @@ double reduction(const Benchmark& b) {
   });
 }
 
+// It runs whole, since the distance between its groups' regions decides how they meet in DRAM's banks.
 double scan(const Benchmark& b) {
   const auto load = [&](const char* name) { return b.load("level1/scan/scan.cl", name); };
   const Kernel reduce = load("reduce"), top = load("top_scan"), bottom = load("bottom_scan");
-  return 1e-9 * scan_mib * mib / b.bench.extrapolate(4, scan_mib, [&](uint32_t size) {
-    const uint32_t count = size * mib / b.bytes;
-    const Buffer in = b.reals(count), sums = b.reals(scan_groups), out = b.reals(count);
-    const Input n = scalar(static_cast<int>(count));
-    double seconds = b.seconds(reduce, scan_threads, scan_group, {in, sums, n, b.local(scan_group)});
-    seconds += b.seconds(top, scan_group, scan_group, {sums, scalar<int>(scan_groups), b.local(2 * scan_group)});
-    return seconds + b.seconds(bottom, scan_threads, scan_group, {in, sums, out, n, b.local(2 * scan_group)});
-  });
+  const uint32_t count = scan_mib * mib / b.bytes;
+  const Buffer in = b.reals(count), sums = b.reals(scan_groups), out = b.reals(count);
+  const Input n = scalar(static_cast<int>(count));
+  double seconds = b.seconds(reduce, scan_threads, scan_group, {in, sums, n, b.local(scan_group)});
+  seconds += b.seconds(top, scan_group, scan_group, {sums, scalar<int>(scan_groups), b.local(2 * scan_group)});
+  seconds += b.seconds(bottom, scan_threads, scan_group, {in, sums, out, n, b.local(2 * scan_group)});
+  return 1e-9 * scan_mib * mib / seconds;
 }
 
 double sort(const Benchmark& b) {
