@@ -205,7 +205,9 @@ bool is_position(const std::string& semantic) {
 // Reads the declarations at the top of the file, one by one.
 class HlslOutline {
  public:
-  HlslOutline(Tokens& tokens, Hlsl& hlsl) : t_(tokens), hlsl_(hlsl) {
+  HlslOutline(Tokens& tokens, Hlsl& hlsl) : t_(tokens), hlsl_(hlsl) {}
+
+  void read() {
     for (size_t first = Tokens::margin; first < t_.end();) {
       const size_t head_end = t_.find(first, ";{");
       const size_t last = t_[head_end] == "{" ? t_.find(head_end + 1, "}") : head_end;
@@ -261,7 +263,7 @@ class HlslOutline {
 Hlsl read_hlsl(std::string_view text, std::string_view build_options) {
   Hlsl hlsl;
   Tokens tokens(text);
-  HlslOutline(tokens, hlsl);
+  HlslOutline(tokens, hlsl).read();
   for (size_t i = Tokens::margin; i < tokens.end(); ++i) mend_hlsl(tokens, i);
   declare_counters_again(tokens);
   const bool by_rows = std::ranges::count(split(build_options, " \t"), "-Zpr") > 0;
