@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "sim/events/bottleneck.hpp"
@@ -10,7 +11,7 @@
 namespace vliw5::sampling {
 namespace {
 
-constexpr size_t most_timed = 64, most_misses = 6;
+constexpr size_t most_timed = 64, most_misses = 16;
 constexpr double farthest = 0.7;  // A launch is like another within a factor of about two in each count.
 
 double log_ratio(double a, double b) { return std::log((a + 1) / (b + 1)); }
@@ -80,10 +81,14 @@ double History::usual_miss() const {
 
 // With k checks spread over the cycles, their total is off by about the usual miss over the root of k.
 bool History::is_check_due(double next_cycles) const {
-  constexpr double aim = 0.012, exact = 0.0005;
+  constexpr double aim = 0.016, exact = 0.0005;
   constexpr uint64_t longest_gap = 250;
   if (misses_.empty() || unchecked_launches_ >= longest_gap) return true;
   const double miss = usual_miss();
+
+  // A check after a short gap says little of a long one.
+  const double vouched_gap = (miss < exact ? 4 : 1.5) * static_cast<double>(last_gap_ + 1);
+  if (static_cast<double>(unchecked_launches_) > vouched_gap) return true;
   const double growth = miss < exact ? 2 : std::pow(aim / std::max(miss, aim), 2);
   return unchecked_cycles_ + next_cycles > growth * (cycles_ - unchecked_cycles_);
 }
@@ -129,7 +134,7 @@ void History::add(const Subject& subject, const Footprint& footprint, const Esti
     // The estimates since the last check drifted from no miss to this one.
     owed_cycles_ += (last_cycles_ / prediction->cycles - 1) * unchecked_cycles_ / 2;
     unchecked_cycles_ = 0;
-    unchecked_launches_ = 0;
+    last_gap_ = std::exchange(unchecked_launches_, 0);
   }
   const std::vector<events::Load> loads = events::loads(timed.counters, subject.config);
   const double load = std::ranges::max(loads, {}, &events::Load::share).share;

@@ -53,7 +53,7 @@ class History {
   std::deque<double> misses_;  // Of the last checks, as shares. The latest first.
   double cycles_ = 0, unchecked_cycles_ = 0, last_cycles_ = 0;
   double owed_cycles_ = 0;  // What earlier estimates proved to lack. Later ones make up for it, to keep the total true.
-  uint64_t unchecked_launches_ = 0;
+  uint64_t unchecked_launches_ = 0, last_gap_ = 0;
 };
 
 }  // namespace vliw5::sampling

@@ -154,6 +154,13 @@ def test_a_loop_takes_the_timing_of_earlier_launches(steps):
     assert timed[0] == 0 and timed[-1] > 10 and len(timed) < 15
 
 
+def test_the_gaps_between_checks_grow_gradually():
+    _, results, _ = loop("even", [40 + place // 3 for place in range(120)], sample=True, threads=4096)
+    gaps = np.diff([place for place, result in enumerate(results) if result.flat["sampling.share"] == 1])
+    assert gaps.max() > 8
+    assert (gaps[1:] <= 4 * gaps[:-1] + 2).all()
+
+
 def write_steps(buffer, number):
     buffer.array[0] = number
 
