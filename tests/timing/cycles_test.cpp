@@ -340,14 +340,18 @@ TEST(Gds, ServesThirtyTwoDwordsACycle) {
   EXPECT_THAT(durations(run, StepKind::gds), ElementsAre(2 + config.gds.latency));
 }
 
-TEST(Barrier, FreesThePipeAndHoldsAllUntilTheLastArrives) {
+TEST(Barrier, FreesThePipeAfterItsCyclesAndHoldsAllUntilTheLastArrives) {
   const std::string listing =
       "ShaderType = COMPUTE\nNumThreadPerGroup = 256\nALU:\n" + repeat(bundle, 9) + " x: GROUP_BARRIER\n" + bundle;
-  const std::vector<Recorder::Step> steps = record(chip("hd5870"), listing, 4).steps_of(StepKind::alu);
-  ASSERT_EQ(steps.size(), 8);
-  EXPECT_EQ(steps[2].start, steps[0].end);
-  EXPECT_EQ(steps[4].start, steps[3].end + 40);
-  EXPECT_TRUE(steps[4].continues);
+  for (const auto& [cycles, passes] : {std::pair(0, 0), {17, 3}, {64, 8}}) {
+    const config::Config config = chip("hd5870", {fmt::format("simd.barrier_cycles={}", cycles)});
+    const std::vector<Recorder::Step> steps = record(config, listing, 4).steps_of(StepKind::alu);
+    ASSERT_EQ(steps.size(), 8);
+    EXPECT_EQ(steps[2].start, steps[0].start + (10 + passes) * 8);
+    EXPECT_EQ(steps[4].start, steps[3].end + 40);
+    EXPECT_EQ(steps[4].end, steps[4].start + 8);
+    EXPECT_TRUE(steps[4].continues);
+  }
 }
 
 TEST(Occupancy, EachLimitAtItsEdge) {

@@ -143,6 +143,9 @@ TEST(Settings, EachThatAGenerationAcceptsMovesSomeCounterThere) {
       {evergreen, rest},
       {evergreen, compute + "ALU:\n x: LSHL R0.x, R0.x, 2\nGDS:\n GDS_ADD_RET R1.x___, R0.xyz\n"},
       {evergreen, compute + "ALU:\n x: LDS_ADD_RET QA, R0.y, R0.x\n x: MOV R1.x, QA.pop\n"},
+      {evergreen,
+       "ALU:\n x: MUL R0.x, R0.x, R0.y\nTEX:\n SAMPLE R1, R0.xy00, t0, s0 UNNORM(XYZW)\nEXP_DONE: PIX0, R1\n"},
+      {middle, "ShaderType = COMPUTE\nNumThreadPerGroup = 128\nALU:\n x: GROUP_BARRIER\n"},
       {middle, compute + "TEX:\n LDS_READ R1, R0.xy\n"}};
   for (const config::Config& config : {old, middle, evergreen}) {
     cases.insert(cases.end(),
@@ -380,8 +383,7 @@ TEST(Divisor, IsExact) {
   }
 }
 
-TEST(Lines, OfATiledImageAreItsAlignedSquaresEachInAPlaceOfItsOwn) {
-  const config::Config config = chip("hd5870");
+void expect_squares_in_places_of_their_own(const config::Config& config) {
   const exec::Image image{{}, 200, 136, 1, 1};
   on_each_target([&] {
     Coalescer coalescer(config);
@@ -402,6 +404,43 @@ TEST(Lines, OfATiledImageAreItsAlignedSquaresEachInAPlaceOfItsOwn) {
     }
     EXPECT_LT(*seen.rbegin() * uint64_t{64}, Layout(image, config).bytes());
   });
+}
+
+TEST(Lines, OfATiledImageAreItsAlignedSquaresEachInAPlaceOfItsOwn) {
+  for (const char* name : {"hd3870", "hd4870", "hd5870", "hd6450"}) expect_squares_in_places_of_their_own(chip(name));
+  for (const char* channels : {"dram.channels=1", "dram.channels=6", "dram.channels=32"})
+    expect_squares_in_places_of_their_own(chip("hd5870", {channels}));
+}
+
+uint32_t line_of_texel(const config::Config& config, const exec::Image& image, uint32_t x, uint32_t y) {
+  exec::Access access{.lanes = 1, .bytes_per_lane = image.texel_bytes(), .image = &image};
+  access.x[0] = x;
+  access.y[0] = y;
+  std::vector<Line> lines;
+  Coalescer(config).append(access, 6, lines);
+  return lines.at(0).number;
+}
+
+// The equations are those of AMD's address library, for 8 channels with 16 banks on Evergreen and 8 on R700.
+TEST(Lines, OfALargeImageLieInTheChannelsAndBanksThatAmdGives) {
+  const config::Config cypress = chip("hd5870"), rv770 = chip("hd4870", {"dram.banks=8"});
+  const exec::Image image{{}, 2048, 1024};
+  std::mt19937 random(1);
+  for (int i = 0; i < 200; ++i) {
+    const uint32_t column = random() % image.width, row = random() % image.height;
+    const auto x = [&](int bit) { return column >> bit & 1; };
+    const auto y = [&](int bit) { return row >> bit & 1; };
+    const uint32_t channel = (y(3) ^ x(5)) | (y(4) ^ x(4) ^ x(5)) << 1 | (y(5) ^ x(3)) << 2;
+    const uint32_t of_16 = (x(6) ^ y(6)) | (x(7) ^ y(5) ^ y(6)) << 1 | (x(8) ^ y(4)) << 2 | (x(9) ^ y(3)) << 3;
+    const uint32_t of_8 = (x(3) ^ y(8)) | (x(4) ^ y(7) ^ y(8)) << 1 | (x(5) ^ y(6)) << 2;
+    ASSERT_EQ(line_of_texel(cypress, image, column, row) / 4 % 128, channel + 8 * of_16);
+    ASSERT_EQ(line_of_texel(rv770, image, column, row) / 4 % 64, channel + 8 * of_8);
+  }
+}
+
+TEST(Lines, OfAnImageLowerThanAMacroTileGoByRowsOfTiles) {
+  const exec::Image image{{}, 800, 24, 1, 1};
+  EXPECT_EQ(line_of_texel(chip("hd5870"), image, 8 * 37, 8 * 2), (2 * 100 + 37) * 4);
 }
 
 }  // namespace

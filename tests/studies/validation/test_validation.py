@@ -10,7 +10,7 @@ ROWS = list(csv.DictReader((HERE.parents[2] / "studies/validation/silicon.csv").
 
 # One quick row for each mechanism, and how far from the card it may drift, in percent.
 GUARDS = {
-    "sopt-06": 3,  # The T slot.
+    "sopt-06": 2,  # The T slot.
     "sopt-20": 2,  # Dependent bundles and a loop.
     "sopt-23": 4,  # LDS atomics.
     "sopt-17": 8,  # LDS conflicts.
@@ -19,7 +19,7 @@ GUARDS = {
     "sopt-40": 6,  # DRAM's latency.
     "amd-12": 3,  # Its bandwidth.
     "amd-16": 3,  # Occupancy against latency.
-    "amd-02": 5,  # The CompletePath.
+    "amd-02": 4,  # The CompletePath.
 }
 
 
