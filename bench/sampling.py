@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import resource
 import statistics
 import subprocess
@@ -21,7 +22,7 @@ def cases(scale: float) -> dict[str, str]:
     """The words of `vliw5 run` for each. The time of a full run goes with `scale`."""
 
     def size(full: int, power: int, unit: int = 64) -> int:
-        return round(full * scale ** (1 / power) / unit) * unit
+        return round(full * math.pow(scale, 1 / power) / unit) * unit
 
     def threads(name: str, count: int, group: int, *arguments: object) -> str:
         return kernel(name, str(count), str(group), f"zeros:{count}", *arguments)
@@ -48,14 +49,14 @@ def run(program: Path, words: str) -> dict[str, Any]:
     """Its result, with the CPU time of the whole command."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [str(program.absolute()), "run", *words.split(), "--threads", "1", "--json"]
-    stats = json.loads(subprocess.run(command, cwd=HERE, stdout=subprocess.PIPE, check=True).stdout)
+    stats: dict[str, Any] = json.loads(subprocess.run(command, cwd=HERE, stdout=subprocess.PIPE, check=True).stdout)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return stats | {"cpu_seconds": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime}
 
 
 def full_run(program: Path, words: str, kept: Path | None) -> dict[str, Any]:
     if kept and kept.exists():
-        return json.loads(kept.read_text())
+        return dict(json.loads(kept.read_text()))
     stats = run(program, words)
     if kept:
         kept.parent.mkdir(parents=True, exist_ok=True)

@@ -25,6 +25,7 @@ class Pace {
 
   // These leave out the last cycles, which not all SIMDs have reached, and the time in which the chip drains.
   uint64_t usable_cycles() const { return usable_intervals() << width_bits_; }
+  bool has_changed_wave() const { return waves_ended() >= 0.5; }
   bool has_whole_wave() const { return waves_ended() >= 1.5; }
   bool drains() const { return usable_intervals() < complete_intervals(); }
   Steady steady() const;  // Throws Unsuitable if nothing is usable.

@@ -101,7 +101,9 @@ Window time_window(const Subject& subject, const Window::Plan& plan) {
   Stopwatch stopwatch(subject, plan.groups, [&](const Stopwatch& seen) {
     if (seen.cost < plan.cost) return false;
     if (seen.pace.drains()) return true;
-    return seen.pace.usable_cycles() >= least_cycles && (!plan.whole_wave || seen.pace.has_whole_wave());
+    // One change of wave would weigh too much or too little, so it goes on to the next.
+    const bool needs_whole_wave = plan.whole_wave || seen.pace.has_changed_wave();
+    return seen.pace.usable_cycles() >= least_cycles && (!needs_whole_wave || seen.pace.has_whole_wave());
   });
   Window window{.counters = stopwatch.run(executor)};
   window.work = executor.work();
