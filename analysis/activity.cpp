@@ -58,6 +58,7 @@ void ActivityView::step_ended(const events::StepEvent& event) {
   if (passes.empty()) return;
   const Cycle first = passes.front() + elapsed(), last = passes.back() + elapsed(), from = window().from;
   const auto cycles = static_cast<uint64_t>(chip().pass_cycles());
+  for (uint32_t turn = 1; turn <= event.barrier_passes; ++turn) add(alu, event.end - 2 * cycles * turn, cycles);
   if (first >= from && last < window().to && (first - from) >> width_bits_ == (last - from) >> width_bits_)
     return add(alu, passes.front(), passes.size() * cycles);
   for (const Cycle cycle : passes) add(alu, cycle, cycles);

@@ -29,6 +29,7 @@ struct StepEvent {
   StepKind kind = StepKind::control;
   int half = 0;                        // alu: 0 is the even half of the SIMD.
   bool continues = false;              // alu: it follows a barrier in the same clause.
+  uint32_t barrier_passes = 0;         // alu, in step_ended: its last turns, in which it kept its half at a barrier.
   std::span<const Cycle> pass_cycles;  // alu, in step_ended: when each pass issued, stall passes included.
 };
 

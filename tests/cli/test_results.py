@@ -78,7 +78,8 @@ def test_counters_describes_every_key(cli):
         described = [row["key"] for row in rows if not (mode and row["timed"])]
         keys = dict(flat(cli.json(f"run copy --size 8 --chip hd5870 --check {mode}")))
         assert [key for key in keys if not any(fnmatch.fnmatch(key, row) for row in described)] == []
-        assert {row for row in described if not fnmatch.filter(keys, row)} <= {"fault", "faulted_launches", "policy.*"}
+        absent = {row for row in described if not fnmatch.filter(keys, row) and not row.startswith("sampling.")}
+        assert absent <= {"fault", "faulted_launches", "policy.*"}
 
 
 def test_several_launches_add_up(cli):

@@ -121,6 +121,7 @@ void AluPipe::report(const Half& half, Cycle now) {
   }
   events::StepEvent step = half.step;
   step.end = now;
+  step.barrier_passes = now == half.end ? half.barrier_passes : 0;
   step.pass_cycles = issue_cycles_;
   context_.notify(&events::Observer::step_ended, step);
 }
