@@ -77,6 +77,20 @@ double overlap_of_kinds(const Subject& subject, std::span<const Section> section
   return cycles;
 }
 
+// In cycles. Where wavefronts are too few to keep a unit busy, its idle time depends on how far they are out of step,
+// and they drift for longer than any window lasts.
+double doubt_about_idle_time(const Subject& subject, std::span<const Section> sections) {
+  constexpr double share_of_idle_time = 0.4, most = 0.033;
+  if (subject.groups <= subject.resident_groups()) return 0;
+  double cycles = 0;
+  for (const Section& section : sections) {
+    const Window& window = section.window;
+    const double idle = std::max(1 - std::max(window.pass_load, window.access_load), 0.0);
+    if (!is_limited_by_shared_units(window)) cycles += cycles_of(section) * std::min(share_of_idle_time * idle, most);
+  }
+  return cycles;
+}
+
 Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) {
   const auto cost = [](const Survey::Point& point) { return point.amount.cost(); };
   const std::span points = survey.points();
@@ -128,7 +142,8 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   const double coverage_error = code_not_covered(subject, survey, sections) / 3;
   whole.rate_error = std::hypot(window_error, coverage_error);
   whole.needs_more_windows = coverage_error > window_error;
-  const double unmodelled_cycles = std::hypot(tail.error, overlap_of_kinds(subject, sections));
+  const double unmodelled_cycles =
+      std::hypot(tail.error, overlap_of_kinds(subject, sections), doubt_about_idle_time(subject, sections));
   whole.other_error = std::hypot(least_error, survey_error, unmodelled_cycles / whole.cycles);
   return whole;
 }
