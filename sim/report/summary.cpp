@@ -129,9 +129,12 @@ std::string bottleneck(const Measurement& run) {
 }
 
 std::string costs(const Record& stats) {
-  return line("Cost", fmt::format("{:.0f} mm2, {:.0f} million transistors; energy (unvalidated) {:.3g} mJ at {:.0f} W",
-                                  stats.number("area.mm2"), stats.number("area.transistors") / 1e6,
-                                  stats.number("energy.joules") * 1e3, stats.number("power.watts")));
+  const double joules = stats.number("energy.joules");
+  const bool is_large = joules > 0.999;
+  return line("Cost",
+              fmt::format("{:.0f} mm2, {:.0f} million transistors; energy (unvalidated) {:.3g} {} at {:.0f} W",
+                          stats.number("area.mm2"), stats.number("area.transistors") / 1e6,
+                          is_large ? joules : joules * 1e3, is_large ? "J" : "mJ", stats.number("power.watts")));
 }
 
 std::string remarks(const Measurement& run) {
