@@ -9,7 +9,7 @@
 
 namespace vliw5::assembler {
 
-// Any dialect of docs/listings.md. The result has passed isa::check. Throws InputError.
+// Any dialect of docs/kernels.md. The result has passed isa::check. Throws InputError.
 isa::Program assemble(std::string_view text, const isa::Target& target, std::string source_name = "listing");
 
 // A listing that assembles to the same code and metadata.

@@ -22,7 +22,7 @@ struct Statistics {
   int bundles = 0;
   int slots = 0;        // Filled, copies included.
   int copies = 0;       // Plain moves, among those slots.
-  int lower_bound = 0;  // On bundles, from slots and dependences alone; see docs/il.md.
+  int lower_bound = 0;  // On bundles, from slots and dependences alone; see docs/internals.md.
   int spilled_values = 0;
 };
 

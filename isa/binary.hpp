@@ -8,7 +8,7 @@
 
 namespace vliw5::isa {
 
-// Our own versioned container, which holds all of a Program (docs/listings.md).
+// Our own versioned container, which holds all of a Program (docs/internals.md).
 std::string save_binary(const Program& program);
 
 // The machine code alone, little-endian.

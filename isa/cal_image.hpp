@@ -9,7 +9,7 @@
 
 #include "isa/program.hpp"
 
-// The ELF files that are CAL's objects and images (docs/cal.md).
+// The ELF files that are CAL's objects and images (docs/programs.md).
 namespace vliw5::isa {
 
 struct CalKernel {

@@ -90,7 +90,7 @@ constexpr std::array<Features, generation_count> features_by_generation = [] {
   cayman.stack_margin = 2;
   cayman.mega_fetch = false;
   cayman.vertex_cache = false;
-  cayman.comparand_channel = 2;  // See docs/errata.md.
+  cayman.comparand_channel = 2;  // See docs/conformance.md.
 
   return std::array{r600, r700, evergreen, cayman};
 }();

@@ -3,7 +3,7 @@
 #include "isa/code.hpp"
 
 // What operations take of an ALU of any width. The encoding says where a bundle writes, and the ALU how much of it
-// fits in one pass; docs/widths.md has the model.
+// fits in one pass; docs/model.md has the model.
 namespace vliw5::isa {
 
 struct SlotLoad {

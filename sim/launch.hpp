@@ -94,7 +94,7 @@ struct RunOptions {
   bool outputs_unread = false;
 };
 
-// The names are those of docs/launching.md: "i0", "o0", "cb0", "g", "uav0", "R0.xy", "arg2" and so on.
+// The names are those of docs/running.md: "i0", "o0", "cb0", "g", "uav0", "R0.xy", "arg2" and so on.
 struct Launch {
   std::vector<uint32_t> domain;       // Pixel mode.
   std::vector<uint32_t> grid, group;  // Compute mode, in threads.

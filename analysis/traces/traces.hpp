@@ -5,7 +5,7 @@
 
 #include "analysis/view.hpp"
 
-// Views that stream to disk; docs/traces.md has their formats.
+// Views that stream to disk; docs/analysis.md has their formats.
 namespace vliw5::analysis {
 
 std::unique_ptr<View> make_timeline(std::string path, const config::Config& chip, Window window);

@@ -4,8 +4,8 @@
 
 namespace vliw5::compiler::expand {
 
-// Doubles, on any chip that has them. The error bound of each expansion is in docs/il.md. A compare gives all ones or
-// zero.
+// Doubles, on any chip that has them. The error bound of each expansion is in docs/kernels.md. A compare gives all ones
+// or zero.
 class Doubles {
   using Pair = ir::Pair;
   using Operand = ir::Operand;

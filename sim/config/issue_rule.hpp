@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// How 64-bit operations share the ALU: the values of fp64.issue. See docs/issue-rules.md.
+// How 64-bit operations share the ALU: the values of fp64.issue. See docs/model.md.
 namespace vliw5::config {
 
 struct Config;

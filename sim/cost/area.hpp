@@ -3,7 +3,7 @@
 #include "sim/config/config.hpp"
 #include "sim/cost/parts.hpp"
 
-// The size of a chip, from its settings alone. See docs/cost.md.
+// The size of a chip, from its settings alone. See docs/model.md.
 namespace vliw5::cost {
 
 Parts transistors(const config::Config& chip);

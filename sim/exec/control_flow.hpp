@@ -3,7 +3,7 @@
 #include "isa/code.hpp"
 #include "sim/exec/wavefront.hpp"
 
-// The control-flow stack and the active mask (EG 3.6 and 3.7, as read in docs/errata.md).
+// The control-flow stack and the active mask (EG 3.6 and 3.7, as read in docs/conformance.md).
 namespace vliw5::exec {
 
 struct Context;

@@ -12,7 +12,7 @@ bool can_run(isa::CfOp op);
 bool can_run(isa::FetchOp op);
 bool can_run(isa::AluOp op, const config::Config& config);
 
-// The whole of docs/opcodes.md.
+// The whole of docs/reference/opcodes.md.
 std::string opcode_page();
 
 }  // namespace vliw5::exec

@@ -5,7 +5,7 @@
 #include "isa/code.hpp"
 
 // Values of fields that the manuals reserve or forbid, or that need state which no launch has. Each function gives the
-// cause, or nothing. docs/fields.md lists the fields that are accepted and have no effect.
+// cause, or nothing. docs/conformance.md lists the fields that are accepted and have no effect.
 namespace vliw5::exec {
 
 std::string_view refused_field(const isa::CfInstruction& cf, const isa::Program& program);

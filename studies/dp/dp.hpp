@@ -9,7 +9,7 @@
 #include "sim/report/document.hpp"
 #include "sim/rerun.hpp"
 
-// The double-precision experiments of docs/double-precision.md. Each runs kernels through a Device, and throws
+// The double-precision experiments of docs/studies/double-precision.md. Each runs kernels through a Device, and throws
 // InputError for a chip without doubles.
 namespace vliw5::dp {
 

@@ -8,7 +8,7 @@
 #include "sim/config/config.hpp"
 #include "sim/report/document.hpp"
 
-// A CAL program that measures a real card, and the fit of a chip to what it prints (docs/kit.md).
+// A CAL program that measures a real card, and the fit of a chip to what it prints (docs/studies/measuring-a-card.md).
 namespace vliw5::kit {
 
 // Writes kit.c there, and returns what to tell the user. Throws InputError.

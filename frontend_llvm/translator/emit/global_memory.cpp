@@ -1,4 +1,4 @@
-// __global and __constant memory, on the paths that AMD's compiler would choose (docs/opencl.md).
+// __global and __constant memory, on the paths that AMD's compiler would choose (docs/kernels.md).
 #include <fmt/core.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/ConstantFolding.h>

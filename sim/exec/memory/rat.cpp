@@ -97,7 +97,7 @@ class RatOperation {
     return access;
   }
 
-  // The index counts bytes (docs/errata.md).
+  // The index counts bytes (docs/conformance.md).
   Access& store_narrow(uint32_t bytes) const {
     Access& access = context_.add_access(AccessKind::complete_write, transfer_.lanes, bytes);
     Lanes offsets;

@@ -86,7 +86,7 @@ class Counter {
  public:
   Counter(const char* key, const char* unit, const char* meaning, const char* file = __builtin_FILE())
       : Counter(key, unit, meaning, config::ChipFigure{}, file) {}
-  // With the energy of each count at 45 nm, which is negative for a saving; see docs/cost.md.
+  // With the energy of each count at 45 nm, which is negative for a saving; see docs/model.md.
   Counter(const char* key, const char* unit, const char* meaning, config::ChipFigure picojoules,
           const char* file = __builtin_FILE());
   const char* key() const { return key_; }

@@ -18,7 +18,7 @@ struct Traits {
   int distance = 1;                          // this many cycles from it.
   const char* reads = "";                    // A chip's parameter that matters only to the policies that name it here.
   bool stateless = false;                    // Nothing of it outlives a launch: no static variable, and no output.
-  config::ChipFigure transistors = nullptr;  // What all its copies add to the chip; see docs/cost.md.
+  config::ChipFigure transistors = nullptr;  // What all its copies add to the chip; see docs/model.md.
 };
 
 // Makes the objects of one registration.
