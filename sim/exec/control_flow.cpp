@@ -134,9 +134,7 @@ class Flow {
 
   uint32_t start_loop() {
     const isa::LoopConstant constant = context_.launch.resources.loop_constant(cf_.cf_const);
-    uint64_t count = cf_.op == LOOP_START_DX10 ? ~uint64_t{0} : constant.count;
-    if (const Excerpt* excerpt = context_.launch.options.excerpt)
-      count = std::min(count, excerpt->most_iterations(wave_.next.cf_address));
+    const uint64_t count = cf_.op == LOOP_START_DX10 ? ~uint64_t{0} : constant.count;
     const LaneMask lanes = passing();
     if (count == 0 || !lanes) return pop_and_jump();
     push(Kind::loop);

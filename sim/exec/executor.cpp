@@ -168,20 +168,20 @@ uint64_t Executor::group_number(uint64_t group_index) const {
   return excerpt ? excerpt->groups[group_index].group : group_index;
 }
 
-Group& Executor::admit(uint64_t group_index, int simd, events::Cycle now) {
+Group& Executor::admit(uint64_t group_index, int simd) {
   Group& group = idle_group(*launch_, simd);
   group.index = group_number(group_index);
   group.at_barrier = 0;
   for (Wavefront* wavefront : group.members) wavefront->finished = false;
   if (launch_->options.excerpt) {
     group.record = &launch_->options.excerpt->groups[group_index];
-    *group.record = {.group = group.index, .start = now};
+    group.record->effort = {};
   }
   return group;
 }
 
-Group& Executor::start(uint64_t group_index, int simd, events::Cycle now) {
-  Group& group = admit(group_index, simd, now);
+Group& Executor::start(uint64_t group_index, int simd) {
+  Group& group = admit(group_index, simd);
   begin_group(*context_, group);
   if (launch_->checker) launch_->checker->start(group);
   return group;
@@ -238,11 +238,9 @@ void begin_group(Context& context, Group& group) {
   context.work.wavefronts += group.working;
 }
 
-void Executor::finish(Group& group, events::Cycle now) {
-  if (group.record) {
-    group.record->end = now;
+void Executor::finish(Group& group) {
+  if (group.record)
     for (const Wavefront* wavefront : group.members) group.record->effort += wavefront->effort;
-  }
   launch_->groups[group.simd].idle.push_back(&group);
   if (++launch_->groups_finished == group_count()) launch_->resources.save_gds();
 }

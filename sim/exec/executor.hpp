@@ -48,8 +48,8 @@ class Executor {
   uint64_t group_count() const;
 
   // Groups are numbered in launch order. Their wavefronts live until finish().
-  Group& start(uint64_t group_index, int simd, events::Cycle now = 0);
-  void finish(Group& group, events::Cycle now = 0);
+  Group& start(uint64_t group_index, int simd);
+  void finish(Group& group);
   static std::span<Wavefront* const> wavefronts(const Group& group);
 
   const Next& next(const Wavefront& wavefront) const;
@@ -76,7 +76,7 @@ class Executor {
   friend class GroupsAhead;
 
   uint64_t group_number(uint64_t group_index) const;  // In the whole launch.
-  Group& admit(uint64_t group_index, int simd, events::Cycle now);
+  Group& admit(uint64_t group_index, int simd);
 
   // For groups that are executed elsewhere.
   void place(Wavefront& wavefront, uint32_t cf_address, Unit unit, bool finished);

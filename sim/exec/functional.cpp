@@ -102,7 +102,7 @@ void run_ahead(GroupsAhead& ahead, Executor& executor, const RunControl& control
     GroupsAhead::Resident resident;
     const bool starts = started < executor.group_count() && residents.size() < most_residents;
     if (starts) {
-      ahead.start(resident, started++, 0, 0);
+      ahead.start(resident, started++, 0);
     } else {
       resident = std::move(residents.front());
       residents.pop_front();

@@ -142,9 +142,9 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   const double coverage_error = code_not_covered(subject, survey, sections) / 3;
   whole.rate_error = std::hypot(window_error, coverage_error);
   whole.needs_more_windows = coverage_error > window_error;
-  const double unmodelled_cycles =
-      std::hypot(tail.error, overlap_of_kinds(subject, sections), doubt_about_idle_time(subject, sections));
+  const double unmodelled_cycles = std::hypot(tail.error, overlap_of_kinds(subject, sections));
   whole.other_error = std::hypot(least_error, survey_error, unmodelled_cycles / whole.cycles);
+  whole.drift_error = doubt_about_idle_time(subject, sections) / whole.cycles;
   return whole;
 }
 

@@ -21,6 +21,7 @@ struct Extrapolation {
   events::Counters counters;  // Their ratios hold, but their cycles are not yet those above.
   double rate_error = 0;      // What more timing would reduce.
   double other_error = 0;
+  double drift_error = 0;  // It widens the interval, but no more timing would lessen it, so error() leaves it out.
   bool needs_whole_waves = false, needs_more_windows = false;
 
   double error() const { return std::hypot(rate_error, other_error); }

@@ -146,7 +146,9 @@ Estimate estimate_from_parts(const Subject& subject, const Snapshot& memory, dou
   const Extrapolation whole = extrapolate_in_rounds(subject, survey, memory, execute ? 0 : survey.error());
   if (whole.error() > worst_error) throw Unsuitable{"its rate does not settle, or its end is too uneven to model"};
 
-  Estimate estimate{.work = execute ? execute() : survey.work(), .error = whole.error(), .executed = bool{execute}};
+  Estimate estimate{.work = execute ? execute() : survey.work(),
+                    .error = std::hypot(whole.error(), whole.drift_error),
+                    .executed = bool{execute}};
   const double cost = subject.amount(estimate.work).cost();
   const double correction = cost / subject.amount(survey.work()).cost();
   if (std::abs(correction - 1) > 2 * survey.error() + 0.02)

@@ -102,9 +102,9 @@ class GroupsAhead::State {
     executor_.threads_used_ = static_cast<int>(crew_.members());
   }
 
-  void start(Resident& resident, uint64_t group_index, int simd, events::Cycle now) {
+  void start(Resident& resident, uint64_t group_index, int simd) {
     while (begun_ < group_count_ && (begun_ <= group_index || first_batches_ < 2 * threads_ + 1)) begin_groups();
-    resident.group = &executor_.admit(group_index, simd, now);
+    resident.group = &executor_.admit(group_index, simd);
     std::tie(resident.batch, resident.place) = std::exchange(unstarted_[group_index - first_unstarted_], {});
     for (; !unstarted_.empty() && unstarted_.front().first == nullptr; ++first_unstarted_) unstarted_.pop_front();
     wait_for(*resident.batch);
@@ -305,8 +305,8 @@ GroupsAhead::GroupsAhead(Executor& executor, const RunControl& control, size_t r
 
 GroupsAhead::~GroupsAhead() = default;
 
-void GroupsAhead::start(Resident& resident, uint64_t group_index, int simd, events::Cycle now) {
-  state_->start(resident, group_index, simd, now);
+void GroupsAhead::start(Resident& resident, uint64_t group_index, int simd) {
+  state_->start(resident, group_index, simd);
 }
 
 void GroupsAhead::take_turn(Resident& resident) { state_->take_turn(resident); }

@@ -37,7 +37,7 @@ class GroupsAhead {
   ~GroupsAhead();  // Undoes everything, unless it has been kept.
 
   // Groups start nearly in order. Both of these add a turn's steps to the tapes, and throw GaveUp.
-  void start(Resident& resident, uint64_t group_index, int simd, events::Cycle now);
+  void start(Resident& resident, uint64_t group_index, int simd);
   void take_turn(Resident& resident);
 
   // Begins no more turns or groups, and gives the number of groups that it has begun.

@@ -43,18 +43,18 @@ Simd::ResidentGroup& Simd::free_group() {
   return group;
 }
 
-void Simd::begin_execution(ResidentGroup& group, Cycle now) {
+void Simd::begin_execution(ResidentGroup& group) {
   if (execution_.ahead != nullptr)
-    execution_.ahead->start(group.started, group.request.group, index_, now);
+    execution_.ahead->start(group.started, group.request.group, index_);
   else
-    group.started.group = &execution_.executor.start(group.request.group, index_, now);
+    group.started.group = &execution_.executor.start(group.request.group, index_);
 }
 
 void Simd::start_group(const GroupRequest& request, Cycle now) {
   charge_idle(now);
   ResidentGroup& group = free_group();
   group.request = request;
-  begin_execution(group, now);
+  begin_execution(group);
   group.unfinished = supply_.wavefronts;
   group.releasing = false;
   ++resident_groups_;
@@ -86,7 +86,7 @@ void Simd::retire(Resident& resident, Cycle now) {
   residents_.erase(std::find(residents_.begin(), residents_.end(), &resident));
   ResidentGroup& group = *resident.home;
   if (--group.unfinished > 0) return;
-  execution_.executor.finish(*group.started.group, now);
+  execution_.executor.finish(*group.started.group);
   free_groups_.push_back(&group);
   --resident_groups_;
   dispatcher.responses.send(now, {group.request.tag}, group.request.requester);

@@ -83,7 +83,7 @@ class Simd {
   };
 
   ResidentGroup& free_group();
-  void begin_execution(ResidentGroup& group, Cycle now);
+  void begin_execution(ResidentGroup& group);
   void retire(Resident& resident, Cycle now);
 
   Wait blocker(const Resident& resident) const;
