@@ -1,7 +1,4 @@
-"""Times each workload on one host thread and on every core, at a size that takes one thread over a second.
-
-Beside that it gives what separate runs gain from the same cores, and the share of the work that threads cannot divide.
-"""
+"""Times each workload on one host thread and on every core, at a size that takes one thread over a second."""
 
 import argparse
 import json
@@ -60,7 +57,6 @@ def busy_cores() -> Iterator[None]:
 def measure(job: Job, busy: bool) -> dict[str, float]:
     alone = job.seconds("--threads=1")
     figures = {"seconds": alone, "threads": alone / job.seconds()}
-    figures["timing's share"] = 1 - job.seconds("--threads=1", "--functional") / alone
     if busy:
         figures["separate runs"] = CORES * alone / job.seconds("--threads=1", copies=CORES)
         with busy_cores():
