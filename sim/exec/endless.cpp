@@ -54,7 +54,7 @@ bool Scout::repeats(LaunchState& launch, uint64_t budget) {
   return false;
 }
 
-void RepeatDetector::look(const Wavefront& wavefront) {
+[[gnu::noinline]] void RepeatDetector::look(const Wavefront& wavefront) {
   if (countdown_ == 0) return follow(wavefront);
   ++period_;
   if (wavefront.next.cf_address != earlier_.next.cf_address) return;
