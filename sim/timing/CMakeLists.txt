@@ -5,3 +5,5 @@ vliw5_library(timing USES vliw5_exec ${VLIW5_SYSTEMC} PRIVATE vliw5_highway spdl
               FOLDERS core extension links memory policies systemc)
 # The library was built as C++17, and checks that at link time.
 target_compile_definitions(vliw5_timing PUBLIC SC_CPLUSPLUS=201703L)
+# GCC would load two neighbouring members as a vector just after one was stored, which stalls the host.
+target_compile_options(vliw5_timing PRIVATE -fno-tree-slp-vectorize)

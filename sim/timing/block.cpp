@@ -79,7 +79,7 @@ void Stage::activate(Cycle last_cycle) {
 Cycle Stage::take_turns() {
   while (cycle_of(turns_[1]) < horizon_) {
     now_ = cycle_of(turns_[1]);
-    const size_t rank = turns_[1] - turn_of(now_, 0);
+    const size_t rank = rank_of(turns_[1]);
     dues_[rank] = blocks_[rank]->advance(now_, horizon_);
     book(rank, dues_[rank]);
   }

@@ -38,7 +38,7 @@ class Block {
 
  protected:
   // The launch lasts at least until `cycle`.
-  void extend_launch_to(Cycle cycle) { counters_.cycles = std::max(counters_.cycles, cycle); }
+  void extend_launch_to(Cycle cycle) { counters_.cycles = later(counters_.cycles, cycle); }
 
   events::Counters& counters_;  // Those of its stage.
 
@@ -132,6 +132,6 @@ class Stage {
 inline void Block::wake_at(Cycle cycle) { stage_.wake(rank_, cycle); }
 
 // A message came for a cycle that its reader had already worked through.
-[[noreturn]] void throw_causality_error(const Block& reader, Cycle arrival, Cycle reached);
+[[noreturn, gnu::cold]] void throw_causality_error(const Block& reader, Cycle arrival, Cycle reached);
 
 }  // namespace vliw5::timing

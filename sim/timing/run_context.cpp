@@ -10,6 +10,7 @@ namespace vliw5::timing {
 AddressDecoder::AddressDecoder(const config::Config& config, std::vector<LineRange> remote)
     : config_(config),
       line_shift_(std::countr_zero(static_cast<unsigned>(config.cache.line_bytes))),
+      sliced_(config.l2.per_channel),
       map_(config.dram.map, Setup(config, "dram.map", 0)),
       remote_(std::move(remote)) {}
 

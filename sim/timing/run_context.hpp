@@ -22,8 +22,22 @@ class AddressDecoder {
   uint64_t address(uint32_t line) const { return uint64_t{line} << line_shift_; }
   bool exists(int64_t line) const { return line >= 0 && line < int64_t{1} << (32 - line_shift_); }
 
-  DramPlace locate(uint32_t line) const { return map_.is_usual() ? map_.usual().locate(line) : ask_policy(line); }
-  uint32_t slice(uint32_t line) const { return config_.l2.per_channel ? locate(line).channel : 0; }
+  // `Usual` tells the compiler what is_usual() has said.
+  bool is_usual() const { return map_.is_usual() && !any_remote(); }
+
+  template <bool Usual = false>
+  DramPlace locate(uint32_t line) const {
+    return Usual || map_.is_usual() ? map_.usual().locate(line) : ask_policy(line);
+  }
+  template <bool Usual = false>
+  uint32_t slice(uint32_t line) const {
+    return sliced_ ? locate<Usual>(line).channel : 0;
+  }
+  // A channel's slice sees only some lines, so it numbers them by their order within the channel.
+  template <bool Usual = false>
+  uint32_t number_in_slice(uint32_t line) const {
+    return sliced_ ? locate<Usual>(line).in_channel : line;
+  }
 
   bool any_remote() const { return !remote_.empty(); }
   bool is_remote(uint32_t line) const {
@@ -32,13 +46,17 @@ class AddressDecoder {
     return false;
   }
   // The responder on the dram link that has the line: its channel or, after the last of those, the host link.
-  uint32_t home(uint32_t line) const { return is_remote(line) ? config_.dram.channels : locate(line).channel; }
+  template <bool Usual = false>
+  uint32_t home(uint32_t line) const {
+    return !Usual && is_remote(line) ? config_.dram.channels : locate<Usual>(line).channel;
+  }
 
  private:
   DramPlace ask_policy(uint32_t line) const;
 
   const config::Config& config_;
   int line_shift_;
+  bool sliced_;
   HostedOrInline<AddressMap, Interleaved> map_;
   std::vector<LineRange> remote_;  // In host memory.
 };

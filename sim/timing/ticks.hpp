@@ -18,6 +18,11 @@ constexpr int rank_bits = 12;
 constexpr Cycle never = std::numeric_limits<Cycle>::max() >> rank_bits;
 constexpr Turn turn_of(Cycle cycle, size_t rank) { return cycle << rank_bits | rank; }
 constexpr Cycle cycle_of(Turn turn) { return turn >> rank_bits; }
+constexpr size_t rank_of(Turn turn) { return turn & (turn_of(1, 0) - 1); }
+
+// Of two times. GCC makes a branch of the references of std::max and std::min, which the host cannot predict.
+constexpr uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
+constexpr uint64_t sooner(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 // Time in 1/1024 of a cycle, for rates and DRAM timings that are not whole cycles.
 using Ticks = uint64_t;
@@ -33,7 +38,7 @@ class Server {
 
   // Returns the cycle in which the service starts.
   Cycle take(Cycle now, Ticks cost) {
-    const Ticks start = std::max(free_, now * ticks_per_cycle);
+    const Ticks start = later(free_, now * ticks_per_cycle);
     free_ = start + cost;
     busy_ += cost;
     return start / ticks_per_cycle;

@@ -93,8 +93,9 @@ WiredChip::WiredChip(const RunContext& context, exec::Executor& executor, CacheC
 }
 
 void WiredChip::add_read_path(const RunContext& context, CacheContents& caches) {
+  const bool reports_accesses = shaders.simds.front().simd.memory.reports_accesses;
   for (int index = 0; index < std::ssize(caches.l1); ++index) {
-    TextureUnit& unit = texture_units_.emplace_back(stages.texture, context, index, caches.l1[index]);
+    TextureUnit& unit = texture_units_.emplace_back(stages.texture, context, index, caches.l1[index], reports_accesses);
     const bool is_vertex_cache = index == context.config.texture_units();
     (is_vertex_cache ? links.vertex : links.texture).responders.push_back(unit.simds.end());
     links.l2.requesters.push_back(unit.memory.end());

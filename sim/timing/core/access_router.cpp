@@ -44,7 +44,7 @@ Outstanding AccessRouter::send(const events::StepEvent& step, const Transfers& t
       job->bank_cycles += bank_cycles;
   }
   if (lds_job != nullptr)
-    responses.push(lds_free_ + context_.config.lds.latency + context_.config.simd.clause_latency, 0, {lds_job->id});
+    responses.push_at(lds_free_ + context_.config.lds.latency + context_.config.simd.clause_latency, {lds_job->id});
   if (gds_job != nullptr) gds.send(step.start, {gds_job, gds_job->id});
   return (lds_job != nullptr ? 1 : 0) + (gds_job != nullptr ? 1 : 0);
 }

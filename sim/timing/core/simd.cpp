@@ -139,7 +139,7 @@ void Simd::unblock_if_possible(Resident& resident, Cycle now) {
   const Cycle constants_ready = locks_constants ? constants_.request(next.constant_lines, resident.number, now) : 0;
   set_wait(resident, constants_ready > ready ? Wait::constants : Wait::sequencer);
   resident.unblocked = true;
-  (alu ? alu_queue_ : other_queue_).timers.push(std::max(ready, constants_ready), 0, &resident);
+  (alu ? alu_queue_ : other_queue_).timers.push_at(std::max(ready, constants_ready), &resident);
 }
 
 void Simd::take_response(Cycle now) {

@@ -82,6 +82,7 @@ class HostedOrInline {
 
   bool is_usual() const { return usual_.has_value(); }
   const auto& usual() const { return *usual_; }
+  auto& usual() { return *usual_; }
   const Hosted<Kind>& other() const { return other_; }
 
   template <class Call>

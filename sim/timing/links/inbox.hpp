@@ -1,10 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <memory>
-#include <utility>
-
 #include "sim/timing/block.hpp"
+#include "sim/timing/fifo.hpp"
 
 namespace vliw5::timing {
 
@@ -12,60 +9,38 @@ namespace vliw5::timing {
 template <class Value>
 class TimedQueue {
  public:
-  TimedQueue() = default;
-  TimedQueue(const TimedQueue&) = delete;
-  TimedQueue& operator=(const TimedQueue&) = delete;
+  TimedQueue() { entries_.end()->turn = last_turn; }
 
   // Returns whether it is due before all the others.
-  bool push(Cycle cycle, int rank, const Value& value) {
-    // A queue that is often empty stays in one line of the host's cache.
-    const bool rewinds = head_ == end_;
-    head_ = rewinds ? entries_.get() + 1 : head_;
-    end_ = rewinds ? head_ : end_;
-    if (end_ == last_) [[unlikely]]
-      make_room();
-    const Turn turn = turn_of(cycle, static_cast<size_t>(rank));
-    Entry* place = end_++;
-    end_->turn = turn_of(never, 0);
+  bool push(Turn turn, const Value& value) {
+    Entry* place = entries_.extend();
+    place[1].turn = last_turn;
     for (; place[-1].turn > turn; --place) *place = place[-1];
     *place = {turn, value};
-    if (cycle >= next_) return false;
-    next_ = cycle;
-    return true;
+    return place == entries_.begin();
   }
+  bool push_at(Cycle cycle, const Value& value) { return push(turn_of(cycle, 0), value); }
 
-  Cycle next() const { return next_; }  // The first value's cycle, or never.
-  size_t size() const { return static_cast<size_t>(end_ - head_); }
-  const Value& front() const { return head_->value; }
+  Cycle next() const { return cycle_of(entries_.begin()->turn); }          // The first value's cycle, or never.
+  Cycle after_next() const { return cycle_of(entries_.begin()[1].turn); }  // Needs a first value.
+  size_t size() const { return entries_.size(); }
+  const Value& front() const { return entries_.front().value; }
 
   Value take() {
-    Entry& taken = *head_++;
-    taken.turn = 0;
-    next_ = cycle_of(head_->turn);
-    return taken.value;
+    entries_.front().turn = 0;
+    return entries_.take().value;
   }
 
  private:
+  static constexpr Turn last_turn = turn_of(never, 0);
+
   struct Entry {
     Turn turn;
     Value value;
   };
 
-  [[gnu::noinline]] void make_room() {
-    const size_t count = size(), wanted = 2 * count + 4;
-    std::unique_ptr<Entry[]> old;
-    if (std::cmp_less(last_ - entries_.get(), wanted)) {
-      old = std::exchange(entries_, std::make_unique<Entry[]>(wanted + count + 1));
-      last_ = &entries_[wanted + count];
-    }
-    end_ = std::copy(head_, end_, &entries_[1]);
-    head_ = &entries_[1];
-  }
-
-  // The entry before the first has the earliest turn and the one after the last the latest, which spares the checks.
-  std::unique_ptr<Entry[]> entries_ = std::make_unique<Entry[]>(2);
-  Entry *head_ = &entries_[1], *end_ = head_, *last_ = head_;
-  Cycle next_ = never;
+  // The place before the first has the earliest turn, and the one after the last the latest.
+  Fifo<Entry> entries_;
 };
 
 // A block's input port: the messages on their way to it, by cycle of arrival and then by sender.
@@ -81,10 +56,13 @@ class Inbox : public TimedQueue<Message> {
     if (&sender == &stage_) reader_time_ = &stage_.now();
   }
 
-  void deliver(Cycle arrival, int sender, const Message& message) {
+  // Behind a message that the reader has yet to take, none can be too late.
+  void deliver(Turn turn, const Message& message) {
+    if (!this->push(turn, message)) return;
+    const Cycle arrival = cycle_of(turn);
     if (arrival < *reader_time_) [[unlikely]]
       throw_causality_error(*stage_.blocks()[rank_], arrival, *reader_time_);
-    if (this->push(arrival, sender, message)) stage_.wake(rank_, arrival);
+    stage_.wake(rank_, arrival);
   }
 
  private:

@@ -123,7 +123,7 @@ Packet InsertedBlock::originate(uint32_t line, bool write, Cycle at) {
 void InsertedBlock::request_wake(Cycle at) {
   if (at <= now_) refuse("it would wake in cycle {}, which is not in the future", at);
   if (at >= never / 2) return;
-  if (timers_.push(at, 0, true)) wake_at(at);
+  if (timers_.push_at(at, true)) wake_at(at);
 }
 
 void InsertedBlock::check_finished() const {

@@ -18,8 +18,9 @@ class Port {
  public:
   // The message leaves in `cycle`. Over a crossbar, `to` numbers its reader.
   void send(Cycle cycle, Message message, size_t to = 0) const {
-    if constexpr (requires { message.requester; }) message.requester = static_cast<decltype(message.requester)>(rank_);
-    readers_[to]->deliver(cycle + latency_, rank_, message);
+    if constexpr (requires { message.requester; })
+      message.requester = static_cast<decltype(message.requester)>(rank_of(delay_));
+    readers_[to]->deliver(turn_of(cycle, 0) + delay_, message);
   }
 
   bool connected() const { return readers_ != nullptr; }
@@ -29,8 +30,8 @@ class Port {
   friend class Link;
 
   Inbox<Message>* const* readers_ = nullptr;
-  Cycle latency_ = 0;
-  int rank_ = 0;  // Orders the messages that reach a reader in one cycle. A requester's is its number.
+  // The latency, and a rank that orders the messages that reach a reader in one cycle. A requester's is its number.
+  Turn delay_ = 0;
 };
 
 // The two halves of a round trip.
@@ -96,8 +97,7 @@ class Link {
   template <class Message>
   static void attach(Port<Message>& port, Inbox<Message>* const* readers, Cycle latency, int rank) {
     port.readers_ = readers;
-    port.latency_ = latency;
-    port.rank_ = rank;
+    port.delay_ = turn_of(latency, static_cast<size_t>(rank));
   }
 
   std::vector<Inbox<Request>*> request_inboxes_;

@@ -36,16 +36,20 @@ class Cache {
   const MshrFile& mshrs() const { return mshrs_; }
 
   // `number` counts the lines that this cache can see.
-  Address address(uint32_t line, uint32_t number) const { return {line, tags_.set_of(number)}; }
+  template <Organisation Known = Organisation::any>
+  Address address(uint32_t line, uint32_t number) const {
+    return {line, tags_.set_of<Known>(number)};
+  }
 
   // Tells the replacement policy of a hit or a merge. A miss changes nothing.
+  template <Organisation Known = Organisation::any>
   Lookup look_up(Address address, uint64_t wavefront, Cycle now) {
-    const TagArray::Slot slot = tags_.find(address.line, address.set);
+    const TagArray::Slot slot = tags_.find<Known>(address.line, address.set);
     if (slot == TagArray::no_slot) {
-      const Mshr bypassing = mshrs_.find(address.line);
+      const Mshr bypassing = Known == Organisation::any ? mshrs_.find(address.line) : no_mshr;
       return {bypassing != no_mshr, bypassing};
     }
-    tags_.touch(address.set, slot, wavefront, now);
+    tags_.touch<Known>(address.set, slot, wavefront, now);
     const Mshr last = last_miss_[slot];
     return {true, mshrs_.fills(last, slot) ? last : no_mshr};
   }
@@ -55,9 +59,10 @@ class Cache {
   }
 
   // Each of these needs a free MSHR.
+  template <Organisation Known = Organisation::any>
   Miss begin_miss(Address address, uint64_t wavefront, Cycle now) {
-    const auto [slot, evicted] = tags_.allocate(address.line, address.set, wavefront, now);
-    const bool bypasses = slot == TagArray::no_slot;
+    const auto [slot, evicted] = tags_.allocate<Known>(address.line, address.set, wavefront, now);
+    const bool bypasses = Known == Organisation::any && slot == TagArray::no_slot;
     const Mshr mshr = mshrs_.allocate(bypasses ? MshrFile::no_slot : slot);
     if (bypasses)
       mshrs_.hold_line(mshr, address.line);
@@ -82,15 +87,13 @@ class Cache {
   std::vector<Mshr> last_miss_;  // By slot.
 };
 
-// Counts a request in the l1 or l2 section of the counters.
+// Counts a request that found its line, in the l1 or l2 section of the counters.
 template <class Section>
-void count_request(Section& section, events::CacheOutcome outcome) {
-  using enum events::CacheOutcome;
+void count_found(Section& section, Cache::Lookup lookup) {
   // Sums, because the host cannot predict whether a line has arrived.
-  section.hits += outcome == hit ? 1 : 0;
-  section.merges += outcome == merge ? 1 : 0;
-  section.misses += outcome == miss ? 1 : 0;
-  section.uncached += outcome == uncached ? 1 : 0;
+  const uint64_t arrived = lookup.pending == no_mshr ? 1 : 0;
+  section.hits += arrived;
+  section.merges += 1 - arrived;
 }
 
 }  // namespace vliw5::timing

@@ -3,8 +3,6 @@
 namespace vliw5::timing {
 namespace {
 
-int l1_count(const config::Config& config) { return config.texture_units() + (config.vertex.kib > 0 ? 1 : 0); }
-
 // Each cache draws its own random numbers, by its `place` among all of them.
 template <class Section>
 CacheSpec spec_of(const config::Config& config, std::string_view name, const Section& section, int unit, int bytes,
@@ -20,6 +18,8 @@ CacheSpec spec_of(const config::Config& config, std::string_view name, const Sec
 }
 
 }  // namespace
+
+int l1_count(const config::Config& config) { return config.texture_units() + (config.vertex.kib > 0 ? 1 : 0); }
 
 CacheSpec l1_spec(const config::Config& config, int unit) {
   const int kib = unit == config.texture_units() ? config.vertex.kib : config.l1.kib;

@@ -7,6 +7,7 @@
 namespace vliw5::timing {
 
 // Each L1, and then the vertex cache if there is one.
+int l1_count(const config::Config& config);
 CacheSpec l1_spec(const config::Config& config, int unit);
 CacheSpec l2_spec(const config::Config& config, int slice);
 

@@ -23,16 +23,18 @@ DramBanks::DramBanks(const config::Config& config)
       banks_(config.dram.banks),
       next_refresh_(refresh_interval_) {}
 
-void DramBanks::serve(const QueuedRequest& queued) {
+Ticks DramBanks::serve(const QueuedRequest& queued) {
   Bank& bank = banks_[queued.bank];
-  bus_free_ = start(queued) + transfer_ticks(queued.request);
-  writing_ = queued.request.write();
+  const Ticks started = start(queued);
   if (!row_open(queued)) {
     const Ticks opened = opening(queued);
     bank = {queued.row, opened + row_cycle_};
     may_open_ = opened + row_gap_;
   }
-  bank.may_open = std::max(bank.may_open, bus_free_);
+  bus_free_ = started + transfer_ticks(queued.request);
+  writing_ = queued.request.write();
+  bank.may_open = later(bank.may_open, bus_free_);
+  return started;
 }
 
 bool DramBanks::refresh(Ticks now) {

@@ -28,6 +28,7 @@ struct QueuedRequest {
   uint32_t bank, row;
   DramRequest request;
   Cycle arrival;
+  uint64_t order;  // The lower, the older.
 };
 
 // The banks and bus of one channel. A row is opened as early as its request, its bank and the channel allow, so that
@@ -38,6 +39,7 @@ class DramBanks {
 
   bool row_open(const QueuedRequest& queued) const { return banks_[queued.bank].row == queued.row; }
   bool turns_around(const QueuedRequest& queued) const { return queued.request.write() != writing_; }
+  bool writing() const { return writing_; }
   Ticks bus_free() const { return bus_free_; }
   Ticks bus_ready(bool turning) const { return bus_free_ + turnaround_ * Ticks{turning}; }
   Ticks transfer_ticks() const { return transfer_; }  // Of a line.
@@ -45,13 +47,13 @@ class DramBanks {
     return request.kind == DramRequest::Kind::write_burst ? burst_ : transfer_;
   }
 
+  Ticks row_ready(const QueuedRequest& queued) const { return opening(queued) + row_miss_; }  // If it is not open.
+
   // When its data would start to move, were it served next.
   Ticks start(const QueuedRequest& queued) const {
-    // Products, because the host cannot predict either condition.
-    const Ticks ready = later(queued.seen, (opening(queued) + row_miss_) * Ticks{!row_open(queued)});
-    return later(ready, bus_ready(turns_around(queued)));
+    return later(row_open(queued) ? queued.seen : row_ready(queued), bus_ready(turns_around(queued)));
   }
-  void serve(const QueuedRequest& queued);
+  Ticks serve(const QueuedRequest& queued);  // Gives its start.
 
   // Does the last refresh that fell due by `now`, if there is one. Earlier ones found the channel idle.
   bool refresh(Ticks now);
@@ -62,9 +64,6 @@ class DramBanks {
     uint32_t row = closed;
     Ticks may_open = 0;
   };
-
-  // By value: GCC makes a branch of std::max's references.
-  static Ticks later(Ticks a, Ticks b) { return a > b ? a : b; }
 
   Ticks opening(const QueuedRequest& queued) const {
     return later(later(queued.seen, may_open_), banks_[queued.bank].may_open);

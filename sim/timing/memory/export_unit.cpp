@@ -4,15 +4,23 @@
 
 namespace vliw5::timing {
 
+// An instruction sends all its lines in one cycle, unless too many are on their way. Then the next answer lets it go
+// on.
 [[gnu::flatten]] Cycle ExportUnit::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
-    const Cycle next_work = job_ != nullptr ? free_ : std::max(free_, simds.requests.next());
-    const Cycle next = std::min(memory.responses.next(), stalled_ ? never : next_work);
-    if (next >= horizon) return next;
-    if (next == memory.responses.next())
-      take_answer(next);
+    const bool resumes = stalled();
+    const Cycle next_instruction = job_ != nullptr ? free_ : later(free_, simds.requests.next());
+    const Cycle now = resumes ? memory.responses.next() : next_instruction;
+    take_answers(sooner(now + 1, horizon));
+    if (now >= horizon) return sooner(now, memory.responses.next());
+
+    if (resumes)
+      counters_.exports.stall_cycles += now - free_;
     else
-      send(next);
+      begin_instruction();
+    free_ = now;
+    send_lines();
+    if (!stalled()) end_instruction();
   }
 }
 
@@ -34,66 +42,63 @@ void ExportUnit::begin_job(const JobRequest& request) {
   place_ = free_places_.back();
   free_places_.pop_back();
   job_ = request.job;
-  exports_[place_] = {request.tag, request.requester, job_->reads, job_->acknowledged};
-  instruction_ = line_ = 0;
+  const auto unanswered = static_cast<uint32_t>(job_->lines.size() + 1);
+  exports_[place_] = {request.tag, request.requester, job_->reads, job_->acknowledged, unanswered};
+  instruction_ = job_->instructions.data();
+  line_ = job_->lines.data();
 }
 
-// Sends the lines of one instruction, or those that a stall left over.
-void ExportUnit::send(Cycle now) {
+[[gnu::noinline]] void ExportUnit::begin_instruction() {
   if (job_ == nullptr) begin_job(simds.requests.take());
-  Export& current = exports_[place_];
-  const Job::Instruction& instruction = job_->instructions[instruction_];
-  const uint32_t duration = cycles(instruction);
-  free_ = now;
-  for (; line_ < instruction.lines_end; ++line_) {
-    stalled_ = lines_out_ == context_.config.exports.lines;
-    if (stalled_) return;
-    ++lines_out_;
-    ++current.lines_out;
-    const Line line = job_->lines[line_];
+  lines_end_ = job_->lines.data() + instruction_->lines_end;
+  duration_ = cycles(*instruction_);
+}
+
+void ExportUnit::send_lines() {
+  for (; line_ != lines_end_ && room_ > 0; ++line_, --room_) {
+    const Line line = *line_;
     const LineWrite request{.wavefront = static_cast<uint32_t>(job_->step.wavefront),
                             .line = line.number,
                             .tag = place_,
-                            .bytes = static_cast<uint16_t>(line.lanes * instruction.bytes_per_lane),
+                            .bytes = static_cast<uint16_t>(line.lanes * instruction_->bytes_per_lane),
                             .lanes = static_cast<uint8_t>(line.lanes),
                             .conflicts = static_cast<uint8_t>(line.conflicts),
-                            .kind = instruction.kind};
-    memory.requests.send(now + duration, request, context_.addresses.locate(line.number).channel);
+                            .kind = instruction_->kind};
+    memory.requests.send(free_ + duration_, request, context_.addresses.locate(line.number).channel);
   }
-  free_ += duration;
-  counters_.exports.busy_cycles += duration;
-  if (++instruction_ < job_->instructions.size()) return;
+}
+
+[[gnu::noinline]] void ExportUnit::end_instruction() {
+  free_ += duration_;
+  counters_.exports.busy_cycles += duration_;
+  if (instruction_++ != &job_->instructions.back()) return;
   job_ = nullptr;
-  if (!current.reads) simds.responses.send(free_, {current.tag}, current.requester);
-  finish_if_answered(place_, free_);
+  Export& sent = exports_[place_];
+  if (!sent.reads) simds.responses.send(free_, {sent.tag}, sent.requester);
+  if (--sent.unanswered == 0) finish(place_, free_);
 }
 
-void ExportUnit::take_answer(Cycle now) {
-  const auto place = static_cast<uint16_t>(memory.responses.take().tag);
-  --lines_out_;
-  --exports_[place].lines_out;
-  extend_launch_to(now);
-  const bool still_sending = job_ != nullptr && place == place_;
-  if (!still_sending) finish_if_answered(place, now);
-  if (stalled_) {
-    counters_.exports.stall_cycles += now - free_;
-    free_ = now;
-    stalled_ = false;
+void ExportUnit::take_answers(Cycle before) {
+  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) {
+    const auto place = static_cast<uint16_t>(memory.responses.take().tag);
+    ++room_;
+    extend_launch_to(now);
+    if (--exports_[place].unanswered == 0) finish(place, now);
   }
 }
 
-void ExportUnit::finish_if_answered(uint16_t place, Cycle now) {
+[[gnu::noinline]] void ExportUnit::finish(uint16_t place, Cycle now) {
   const Export& done = exports_[place];
-  if (done.lines_out > 0) return;
   if (done.reads) simds.responses.send(now, {done.tag}, done.requester);
   if (done.acknowledged) simds.responses.send(now, {.tag = done.tag, .acknowledgement = true}, done.requester);
   free_places_.push_back(place);
 }
 
 std::string ExportUnit::state() const {
-  if (simds.requests.size() == 0 && job_ == nullptr && lines_out_ == 0) return {};
-  return fmt::format("{} exports queued; waits for the channels to take {} lines{}", simds.requests.size(), lines_out_,
-                     stalled_ ? "; stalled at exports.lines" : "");
+  const int lines_out = context_.config.exports.lines - room_;
+  if (simds.requests.size() == 0 && job_ == nullptr && lines_out == 0) return {};
+  return fmt::format("{} exports queued; waits for the channels to take {} lines{}", simds.requests.size(), lines_out,
+                     stalled() ? "; stalled at exports.lines" : "");
 }
 
 }  // namespace vliw5::timing

@@ -10,7 +10,8 @@ namespace vliw5::timing {
 // Takes an engine's exports and memory instructions in order of arrival, and sends their lines to the channels.
 class ExportUnit : public Block {
  public:
-  ExportUnit(Stage& stage, const RunContext& context, int index) : Block(stage, "export", index), context_(context) {}
+  ExportUnit(Stage& stage, const RunContext& context, int index)
+      : Block(stage, "export", index), context_(context), room_(context.config.exports.lines) {}
   std::string state() const override;
 
   ResponderPorts<JobRequest> simds{*this};
@@ -22,26 +23,30 @@ class ExportUnit : public Block {
     uint32_t tag;
     uint16_t requester;
     bool reads, acknowledged;
-    uint32_t lines_out = 0;
+    uint32_t unanswered;  // Its lines, and one more until the last has been sent.
   };
 
   Cycle advance(Cycle now, Cycle horizon) override;
   uint32_t cycles(const Job::Instruction& instruction) const;
   void begin_job(const JobRequest& request);
-  void send(Cycle now);
-  void take_answer(Cycle now);
-  void finish_if_answered(uint16_t place, Cycle now);
+  void begin_instruction();
+  void send_lines();
+  void end_instruction();
+  bool stalled() const { return line_ != lines_end_; }
+  void take_answers(Cycle before);
+  void finish(uint16_t place, Cycle now);
 
   const RunContext& context_;
+  Cycle free_ = 0;  // While stalled, when the stall began.
+  int room_;        // For more lines on their way.
+  // The instruction whose data is moving, and the lines that it has yet to send.
+  const Job::Instruction* instruction_ = nullptr;
+  const Line *line_ = nullptr, *lines_end_ = nullptr;
+  uint32_t duration_ = 0;
+  const Job* job_ = nullptr;
+  uint16_t place_ = 0;
   std::vector<Export> exports_;
   std::vector<uint16_t> free_places_;
-
-  const Job* job_ = nullptr;  // The one whose data is moving.
-  uint16_t place_ = 0;
-  uint32_t instruction_ = 0, line_ = 0;
-  int lines_out_ = 0;
-  Cycle free_ = 0;
-  bool stalled_ = false;  // Since free_.
 };
 
 }  // namespace vliw5::timing

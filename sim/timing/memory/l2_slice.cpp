@@ -15,75 +15,102 @@ L2Slice::L2Slice(Stage& stage, const RunContext& context, int index, Cache& cach
       cache_(cache),
       prefetcher_(PrefetchUnit::make(context.config.l2.prefetcher, context.config, l2_spec(context.config, index),
                                      cache, prefetch_hooks())),
-      watched_(context.observed() || prefetcher_ != nullptr),
+      plain_(!context.observed() && !prefetcher_ && context.addresses.is_usual() &&
+             cache.tags().organisation() == known<true>),
       line_ticks_(to_ticks(1.0 * context.config.cache.line_bytes / context.config.l2.bytes_per_cycle)),
-      targets_(context.config.l2.misses) {}
+      arbiter_(l1_count(context.config)),
+      first_targets_(context.config.l2.misses),
+      later_targets_(context.config.l2.misses) {}
 
-[[gnu::flatten]] Cycle L2Slice::advance(Cycle /*now*/, Cycle horizon) {
+Cycle L2Slice::advance(Cycle /*now*/, Cycle horizon) { return plain_ ? run<true>(horizon) : run<false>(horizon); }
+
+template <bool Plain>
+Cycle L2Slice::run(Cycle horizon) {
   for (;;) {
-    const Cycle requested = arbiter_.empty() ? l1s.requests.next() : 0;
-    const Cycle next_read = stalled_ ? never : std::max(requested, std::max(data_path_.free(), resumed_));
-    const Cycle next = std::min(memory.responses.next(), next_read);
-    if (next >= horizon) return next;
-    if (next == memory.responses.next())
-      fill(next);
-    else
-      read(next);
+    const Cycle next_fill = memory.responses.next();
+    const Cycle next_read = arbiter_.empty() ? later(free_, l1s.requests.next()) : free_;
+    if (next_fill <= next_read) {
+      if (next_fill >= horizon) return next_fill;
+      fill(next_fill);
+    } else {
+      if (next_read >= horizon) return next_read;
+      arbitrate<Plain>(next_read);
+    }
   }
 }
 
-// A channel's slice sees only some lines, so it takes the set from their order within the channel.
-Cache::Address L2Slice::address_of(uint32_t line) const {
-  return cache_.address(line, context_.config.l2.per_channel ? context_.addresses.locate(line).in_channel : line);
-}
-
-void L2Slice::read(Cycle now) {
-  while (l1s.requests.next() <= now) arbiter_.add(l1s.requests.take());
-  const LineRead request = arbiter_.front();
-  const Target target{request.requester, request.tag};
-  const bool uncached = request.kind == LineRead::Kind::uncached;
-  const Cache::Address address = address_of(request.line);
-  const Cache::Lookup lookup = uncached ? Cache::Lookup{} : cache_.look_up(address, request.wavefront, now);
-  uint32_t evicted = no_line;
-  if (lookup.found && lookup.pending == no_mshr) {
-    reply(target, now);
-  } else if (lookup.found) {
-    targets_[lookup.pending].push_back(target);
-  } else if (cache_.mshrs().full()) {
-    stalled_ = true;
-    resumed_ = now;
+template <bool Plain>
+void L2Slice::arbitrate(Cycle now) {
+  const bool alone = arbiter_.empty() && l1s.requests.after_next() > now;
+  while (!alone && l1s.requests.next() <= now) arbiter_.add(l1s.requests.take());
+  if (!read<Plain>(alone ? l1s.requests.front() : arbiter_.front(), now)) {
+    free_ = never;
+    stalled_since_ = now;
     return;
-  } else {
-    const Cache::Miss miss =
-        uncached ? Cache::Miss{cache_.begin_uncached_miss()} : cache_.begin_miss(address, request.wavefront, now);
-    targets_[miss.mshr].push_back(target);
-    send_miss(request.line, miss, now);
-    evicted = miss.evicted;
   }
-  arbiter_.pop();
-  if (!arbiter_.empty()) cache_.tags().prefetch(address_of(arbiter_.front().line).set);
+  if (alone)
+    l1s.requests.take();
+  else
+    arbiter_.pop();
   data_path_.take(now, line_ticks_);
-
-  const events::CacheOutcome outcome = uncached ? events::CacheOutcome::uncached : lookup.outcome();
-  count_request(counters_.l2, outcome);
-  if (watched_) [[unlikely]]
-    publish({now, request.wavefront, request.line, outcome, evicted});
+  free_ = data_path_.free();
 }
 
-void L2Slice::send_miss(uint32_t line, Cache::Miss miss, Cycle now) {
+template <bool Plain>
+Cache::Address L2Slice::address_of(uint32_t line) const {
+  return cache_.address<known<Plain>>(line, context_.addresses.number_in_slice<Plain>(line));
+}
+
+// False if it must wait for a free MSHR.
+template <bool Plain>
+bool L2Slice::read(const LineRead& request, Cycle now) {
+  using enum events::CacheOutcome;
+  const Target target{request.requester, request.tag};
+  const uint32_t line = request.line, wavefront = request.wavefront;
+  const auto served = [&](events::CacheOutcome outcome, uint32_t evicted = no_line) {
+    if (!Plain) publish({now, wavefront, line, outcome, evicted});
+    return true;
+  };
+
+  if (request.kind == LineRead::Kind::uncached) {
+    if (cache_.mshrs().full()) return false;
+    send_miss<Plain>(line, {cache_.begin_uncached_miss()}, target, now);
+    ++counters_.l2.uncached;
+    return served(uncached);
+  }
+  const Cache::Address address = address_of<Plain>(line);
+  if (const Cache::Lookup lookup = cache_.look_up<known<Plain>>(address, wavefront, now); lookup.found) {
+    if (lookup.pending == no_mshr) {
+      ++counters_.l2.hits;
+      reply(target, now);
+    } else {
+      ++counters_.l2.merges;
+      later_targets_.push(lookup.pending, target);
+    }
+    return served(lookup.outcome());
+  }
+  if (cache_.mshrs().full()) return false;
+  const Cache::Miss begun = cache_.begin_miss<known<Plain>>(address, wavefront, now);
+  send_miss<Plain>(line, begun, target, now);
+  ++counters_.l2.misses;
+  return served(miss, begun.evicted);
+}
+
+template <bool Plain>
+void L2Slice::send_miss(uint32_t line, Cache::Miss miss, Target first, Cycle now) {
+  first_targets_[miss.mshr] = first;
   counters_.l2.evictions += miss.evicted != no_line ? 1 : 0;
-  memory.requests.send(now, {line, miss.mshr, DramRequest::Kind::read}, context_.addresses.home(line));
+  memory.requests.send(now, {line, miss.mshr, DramRequest::Kind::read}, context_.addresses.home<Plain>(line));
 }
 
 void L2Slice::fill(Cycle now) {
   const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
   cache_.fill(mshr);
-  for (const Target target : targets_[mshr]) reply(target, now);
-  targets_[mshr].clear();
-  if (stalled_) {
-    counters_.l2.stall_cycles += now - resumed_;
-    resumed_ = now;
-    stalled_ = false;
+  if (const Target first = first_targets_[mshr]; first.requester != nobody) reply(first, now);
+  while (!later_targets_.empty(mshr)) reply(later_targets_.take(mshr), now);
+  if (stalled()) {
+    counters_.l2.stall_cycles += now - stalled_since_;
+    free_ = now;
   }
 }
 
@@ -96,10 +123,12 @@ PrefetchUnit::Hooks L2Slice::prefetch_hooks() {
   const auto address = [this](int64_t wanted) -> std::optional<Cache::Address> {
     const auto line = static_cast<uint32_t>(wanted);
     if (!context_.addresses.exists(wanted) || std::cmp_not_equal(context_.addresses.slice(line), index_)) return {};
-    return address_of(line);
+    return address_of<false>(line);
   };
-  return {address,
-          [this](const CacheAccess& cause, uint32_t line, Cache::Miss miss) { send_miss(line, miss, cause.cycle); }};
+  const auto send = [this](const CacheAccess& cause, uint32_t line, Cache::Miss miss) {
+    send_miss<false>(line, miss, {nobody}, cause.cycle);
+  };
+  return {address, send};
 }
 
 void L2Slice::close_counters(Cycle end) {
@@ -112,7 +141,7 @@ std::string L2Slice::state() const {
   const size_t queued = l1s.requests.size() + arbiter_.size();
   if (queued == 0 && cache_.mshrs().in_use() == 0) return {};
   return fmt::format("{} requests queued; waits for {} lines from DRAM{}", queued, cache_.mshrs().in_use(),
-                     stalled_ ? "; stalled at l2.misses" : "");
+                     stalled() ? "; stalled at l2.misses" : "");
 }
 
 }  // namespace vliw5::timing

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <vector>
 
@@ -27,12 +26,25 @@ class L2Slice : public Block {
   struct Target {
     uint16_t requester, tag;
   };
+  static constexpr uint16_t nobody = 0xFFFF;  // The requester of a prefetch.
+
+  // With `Plain`, the cache and the address map are the usual ones, and nothing watches.
+  template <bool Plain>
+  static constexpr Organisation known = Plain ? Organisation::narrow_sets : Organisation::any;
 
   Cycle advance(Cycle now, Cycle horizon) override;
+  template <bool Plain>
+  [[gnu::flatten, gnu::noinline]] Cycle run(Cycle horizon);
+  template <bool Plain>
+  void arbitrate(Cycle now);
+  template <bool Plain>
+  bool read(const LineRead& request, Cycle now);
+  template <bool Plain>
   Cache::Address address_of(uint32_t line) const;
-  void read(Cycle now);
-  void send_miss(uint32_t line, Cache::Miss miss, Cycle now);
+  template <bool Plain>
+  void send_miss(uint32_t line, Cache::Miss miss, Target first, Cycle now);
   void fill(Cycle now);
+  bool stalled() const { return free_ == never; }
   void reply(Target target, Cycle now) { l1s.responses.send(now, {target.tag}, target.requester); }
 
   [[gnu::noinline]] void publish(const CacheAccess& access);
@@ -42,14 +54,16 @@ class L2Slice : public Block {
   const int index_;
   Cache& cache_;
   const std::unique_ptr<PrefetchUnit> prefetcher_;
-  const bool watched_;  // By an observer or a prefetcher.
+  const bool plain_;
   const Ticks line_ticks_;
 
-  RoundRobinArbiter<LineRead> arbiter_;
+  Cycle free_ = 0;  // For the next read.
+  Cycle stalled_since_ = 0;
   Server data_path_;
-  bool stalled_ = false;
-  Cycle resumed_ = 0;                                               // While stalled, when the stall began.
-  std::vector<boost::container::small_vector<Target, 2>> targets_;  // By MSHR.
+  RoundRobinArbiter<LineRead> arbiter_;
+  // By MSHR: the request that missed, and those that came after it.
+  std::vector<Target> first_targets_;
+  QueuePool<Target> later_targets_;
 };
 
 }  // namespace vliw5::timing

@@ -16,36 +16,44 @@ class LineTable {
   // `lines` has `size` places, and stays where it is.
   LineTable(const uint32_t* lines, uint32_t size)
       : lines_(lines),
-        shift_(std::countl_zero(size | 1U) - 1),
-        last_bucket_(~0U >> shift_),
-        buckets_(size_t{last_bucket_} + 1, absent),
-        chains_(std::make_unique_for_overwrite<uint32_t[]>(size)) {}
+        first_bucket_(size + 1),
+        bucket_mask_(std::bit_ceil(4 * size) - 1),
+        links_(size_t{first_bucket_} + bucket_mask_ + 1),
+        back_links_(std::make_unique_for_overwrite<uint32_t[]>(first_bucket_)) {}
 
   // Of two places with one line, the one that was added later.
   uint32_t find(uint32_t line) const {
-    uint32_t place = buckets_[bucket(line)];
-    while (place != absent && lines_[place] != line) place = chains_[place];
-    return place;
+    uint32_t node = links_[bucket(line)];
+    while (node != end && lines_[node - 1] != line) node = links_[node];
+    return node - 1;
   }
 
-  void add(uint32_t place) { chains_[place] = std::exchange(buckets_[bucket(lines_[place])], place); }
-
-  // Call before its line changes.
-  void remove(uint32_t place) {
-    uint32_t* from = &buckets_[bucket(lines_[place])];
-    while (*from != place) from = &chains_[*from];
-    *from = chains_[place];
+  void add(uint32_t place, uint32_t line) {
+    const uint32_t head = bucket(line), node = place + 1;
+    join(node, links_[head]);
+    join(head, node);
   }
+
+  void remove(uint32_t place) { join(back_links_[place + 1], links_[place + 1]); }
 
  private:
+  // The nodes of the chains are `end`, then one for each place, then the buckets.
+  static constexpr uint32_t end = 0;
+
   // Neighbouring lines get neighbouring buckets, which share the host's cache lines and do not collide.
-  uint32_t bucket(uint32_t line) const { return (line + ((line >> 6) * 0x9E3779B1U >> shift_)) & last_bucket_; }
+  uint32_t bucket(uint32_t line) const {
+    return first_bucket_ + ((line + ((line >> 6) * 0x9E3779B1U >> 16)) & bucket_mask_);
+  }
+
+  void join(uint32_t node, uint32_t next) {
+    links_[node] = next;
+    back_links_[next] = node;
+  }
 
   const uint32_t* lines_;
-  int shift_;
-  uint32_t last_bucket_;
-  std::vector<uint32_t> buckets_;
-  std::unique_ptr<uint32_t[]> chains_;
+  uint32_t first_bucket_, bucket_mask_;
+  std::vector<uint32_t> links_;
+  std::unique_ptr<uint32_t[]> back_links_;
 };
 
 }  // namespace vliw5::timing

@@ -38,7 +38,7 @@ class MshrFile {
   // Lets find() see a line that has no slot in the tag array.
   void hold_line(Mshr mshr, uint32_t line) {
     lines_[mshr] = line;
-    table_.add(mshr);
+    table_.add(mshr, line);
     ++lines_held_;
   }
 

@@ -17,6 +17,12 @@ TagArray::TagArray(const config::Config& config, const CacheSpec& spec)
   if (!replacement_.is_usual()) replacement_.other()->lines_ = lines_.data();
 }
 
+Organisation TagArray::organisation() const {
+  if (slots_ == 0 || !index_.is_usual() || !replacement_.is_usual()) return Organisation::any;
+  if (narrow_) return Organisation::narrow_sets;
+  return slots_ == ways_ ? Organisation::one_wide_set : Organisation::any;
+}
+
 uint32_t TagArray::ask_index(uint32_t number) const {
   const uint32_t set = index_.other().call_untimed([&](const SetIndex& policy) { return policy.set(number); });
   if (set >= ways_used_.size())

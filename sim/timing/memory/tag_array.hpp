@@ -33,6 +33,10 @@ struct CacheSpec {
   }
 };
 
+// What a block may tell the compiler of its cache, so that the host is spared the checks. All but `any` have the usual
+// index and replacement, and at least one slot.
+enum class Organisation : uint8_t { any, narrow_sets, one_wide_set };
+
 // Which line each slot of a cache holds. Set s owns the slots from s x ways.
 class TagArray {
  public:
@@ -48,33 +52,43 @@ class TagArray {
 
   uint32_t slots() const { return slots_; }
 
+  Organisation organisation() const;
+
   // `number` counts the lines that this cache can see.
-  uint32_t set_of(uint32_t number) const { return index_.is_usual() ? index_.usual().set(number) : ask_index(number); }
+  template <Organisation Known = Organisation::any>
+  uint32_t set_of(uint32_t number) const {
+    if constexpr (Known == Organisation::one_wide_set) return 0;
+    return Known != Organisation::any || index_.is_usual() ? index_.usual().set(number) : ask_index(number);
+  }
 
-  Slot find(uint32_t line, uint32_t set) const { return narrow_ ? search_set(line, set) : table_.find(line); }
+  template <Organisation Known = Organisation::any>
+  Slot find(uint32_t line, uint32_t set) const {
+    return is_narrow<Known>() ? search_set(line, set) : table_.find(line);
+  }
 
-  void prefetch(uint32_t set) const { __builtin_prefetch(&lines_[size_t{set} * ways_]); }  // Into the host's cache.
-
+  template <Organisation Known = Organisation::any>
   void touch(uint32_t set, Slot slot, uint64_t wavefront, Cycle now) {
-    replacement_.call(now, [&](auto& policy) { policy.hit(set, slot, wavefront); });
+    ask_replacement<Known>(now, [&](auto& policy) { policy.hit(set, slot, wavefront); });
   }
 
   // Gives a missing line a slot, unless the replacement policy bypasses it.
+  template <Organisation Known>
   Placement allocate(uint32_t line, uint32_t set, uint64_t wavefront, Cycle now) {
-    if (slots_ == 0 || replacement_.call(now, [&](auto& policy) { return policy.bypass(line, wavefront); })) return {};
+    if (Known == Organisation::any && slots_ == 0) return {};
+    if (ask_replacement<Known>(now, [&](auto& policy) { return policy.bypass(line, wavefront); })) return {};
     Placement placement;
     if (empty_slots_ > 0 && ways_used_[set] < ways_) {
       placement.slot = set * ways_ + ways_used_[set]++;
       --empty_slots_;
-    } else if (empty_slots_ > 0 && vacated_.contains(set)) [[unlikely]] {
+    } else if (empty_slots_ > 0 && has_vacated(set)) [[unlikely]] {
       return reuse_vacated(line, set, wavefront, now);
     } else {
-      placement.slot = choose_victim(set, wavefront, now);
+      placement.slot = choose_victim<Known>(set, wavefront, now);
       placement.evicted = lines_[placement.slot];
-      if (!narrow_) table_.remove(placement.slot);
+      if (!is_narrow<Known>()) table_.remove(placement.slot);
     }
-    write_tag(placement.slot, line);
-    replacement_.call(now, [&](auto& policy) { policy.fill(set, placement.slot, wavefront); });
+    write_tag<Known>(placement.slot, line);
+    ask_replacement<Known>(now, [&](auto& policy) { policy.fill(set, placement.slot, wavefront); });
     return placement;
   }
 
@@ -83,7 +97,7 @@ class TagArray {
   void report(PolicyCounters& counters, Cycle end);
 
  private:
-  static constexpr uint32_t narrow_ways = 16;  // The host compares this many tags at once.
+  static constexpr uint32_t narrow_ways = PackedOrder::most_ways;  // The host compares this many tags at once.
 
   // It may read on into later sets, which cannot hold this line.
   Slot search_set(uint32_t line, uint32_t set) const {
@@ -97,21 +111,39 @@ class TagArray {
     return found != 0 ? first + std::countr_zero(found) : no_slot;
   }
 
+  template <Organisation Known>
+  bool is_narrow() const {
+    return Known == Organisation::any ? narrow_ : Known == Organisation::narrow_sets;
+  }
+
+  template <Organisation Known, class Call>
+  auto ask_replacement(Cycle now, Call call) {
+    if constexpr (Known == Organisation::narrow_sets)
+      return call(replacement_.usual().packed_);
+    else if constexpr (Known == Organisation::one_wide_set)
+      return call(replacement_.usual().rings_);
+    else
+      return replacement_.call(now, call);
+  }
+
+  template <Organisation Known>
   Slot choose_victim(uint32_t set, uint64_t wavefront, Cycle now) {
-    const Slot victim = replacement_.call(now, [&](auto& policy) { return policy.evict(set, wavefront); });
-    if (victim - set * ways_ >= ways_) [[unlikely]]
+    const Slot victim = ask_replacement<Known>(now, [&](auto& policy) { return policy.evict(set, wavefront); });
+    if (Known == Organisation::any && victim - set * ways_ >= ways_) [[unlikely]]
       refuse_victim(set, victim);
     return victim;
   }
 
+  template <Organisation Known = Organisation::any>
   void write_tag(Slot slot, uint32_t line) {
     lines_[slot] = line;
-    if (!narrow_) table_.add(slot);
+    if (!is_narrow<Known>()) table_.add(slot, line);
   }
 
-  uint32_t ask_index(uint32_t number) const;
-  Placement reuse_vacated(uint32_t line, uint32_t set, uint64_t wavefront, Cycle now);
-  [[noreturn]] void refuse_victim(uint32_t set, Slot victim) const;
+  bool has_vacated(uint32_t set) const { return !vacated_.empty() && vacated_.contains(set); }
+  [[gnu::noinline]] uint32_t ask_index(uint32_t number) const;
+  [[gnu::noinline, gnu::cold]] Placement reuse_vacated(uint32_t line, uint32_t set, uint64_t wavefront, Cycle now);
+  [[noreturn, gnu::noinline]] void refuse_victim(uint32_t set, Slot victim) const;
 
   uint32_t ways_, slots_, empty_slots_;
   bool narrow_;

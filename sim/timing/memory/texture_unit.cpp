@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "sim/timing/memory/cache_contents.hpp"
 
 namespace vliw5::timing {
@@ -13,38 +15,49 @@ uint32_t cycles_for(const config::Config& config, uint32_t per_lane, int per_cyc
 
 }  // namespace
 
-TextureUnit::TextureUnit(Stage& stage, const RunContext& context, int index, Cache& l1)
+TextureUnit::TextureUnit(Stage& stage, const RunContext& context, int index, Cache& l1, bool reports_accesses)
     : Block(stage, index == context.config.texture_units() ? "vertex" : "texture",
             index == context.config.texture_units() ? -1 : index),
       context_(context),
+      l1_(l1),
+      line_ticks_(to_ticks(1.0 * context.config.cache.line_bytes / context.config.l1.bytes_per_cycle)),
+      targets_(context.config.l1.misses),
       index_(index),
       vertex_(index == context.config.texture_units()),
-      l1_(l1),
       prefetcher_(PrefetchUnit::make(context.config.l1.prefetcher, context.config, l1_spec(context.config, index), l1,
                                      prefetch_hooks())),
-      address_cycles_(
-          cycles_for(context.config, 1,
-                     vertex_ ? context.config.vertex.addresses_per_cycle : context.config.texture.addresses_per_cycle)),
-      line_ticks_(to_ticks(1.0 * context.config.cache.line_bytes / context.config.l1.bytes_per_cycle)),
-      targets_(context.config.l1.misses) {
+      plain_(!context.observed() && !prefetcher_ && !reports_accesses && context.addresses.is_usual() &&
+             l1.tags().organisation() == known<true>),
+      address_cycles_(cycles_for(
+          context.config, 1,
+          vertex_ ? context.config.vertex.addresses_per_cycle : context.config.texture.addresses_per_cycle)) {
   for (uint32_t bytes = 0; bytes < data_cycles_.size(); ++bytes)
     data_cycles_[bytes] = cycles_for(context.config, bytes, context.config.l1.bytes_per_cycle);
 }
 
-[[gnu::flatten]] Cycle TextureUnit::advance(Cycle /*now*/, Cycle horizon) {
-  for (;;) {
-    const Cycle next = std::min(memory.responses.next(), next_fetch());
-    if (next >= horizon) return next;
-    if (next == memory.responses.next())
-      fill(next);
-    else
-      fetch(next);
-  }
-}
+Cycle TextureUnit::advance(Cycle /*now*/, Cycle horizon) { return plain_ ? run<true>(horizon) : run<false>(horizon); }
 
-Cycle TextureUnit::next_fetch() const {
-  if (stalled_) return never;
-  return current_ != nullptr ? free_ : std::max(free_, simds.requests.next());
+// A fetch looks up all its lines in one cycle, unless the MSHRs run out. Then the next fill lets it go on.
+template <bool Plain>
+Cycle TextureUnit::run(Cycle horizon) {
+  for (;;) {
+    const bool resumes = stalled();
+    const Cycle next_fetch = current_ != nullptr ? free_ : later(free_, simds.requests.next());
+    const Cycle now = resumes ? memory.responses.next() : next_fetch;
+    take_fills(sooner(now + 1, horizon));
+    if (now >= horizon) return sooner(now, memory.responses.next());
+
+    if (resumes)
+      counters_.texture.stall_cycles += now - free_;
+    else
+      begin_fetch();
+    free_ = now;
+    if (instruction_->kind == exec::AccessKind::uncached_read)
+      read_uncached<Plain>();
+    else
+      read_cached<Plain>(resumes);
+    if (!stalled()) end_fetch();
+  }
 }
 
 // The slowest of the three stages sets the pace, however few lanes are active.
@@ -64,43 +77,34 @@ TextureUnit::Cost TextureUnit::cost(const Job::Instruction& instruction) const {
   return slowest;
 }
 
-void TextureUnit::begin_clause(const JobRequest& request) {
-  instruction_ = line_ = cycles_left_ = 0;
-  costs_.clear();
-  for (const Job::Instruction& instruction : request.job->instructions)
-    cycles_left_ += costs_.emplace_back(cost(instruction)).cycles;
-  current_ = &clauses_.emplace_back(Clause{request, 0, cycles_left_});
-  watched_ = context_.observed() || prefetcher_ != nullptr || request.job->reports_accesses;
+[[gnu::noinline]] void TextureUnit::begin_clause(const JobRequest& request) {
+  const Job& job = *request.job;
+  uint32_t cycles = 0;
+  for (const Job::Instruction& instruction : job.instructions) cycles += cost(instruction).cycles;
+  current_ = &clauses_.emplace_back(Clause{request, 0, cycles});
+  cycles_left_ = cycles;
+  wavefront_ = static_cast<uint32_t>(job.step.wavefront);
+  instruction_ = job.instructions.data();
+  line_ = job.lines.data();
 }
 
-// Looks up the lines of one fetch, or those that a stall left over.
-void TextureUnit::fetch(Cycle now) {
+void TextureUnit::begin_fetch() {
   if (current_ == nullptr) begin_clause(simds.requests.take());
-  const Job& job = *current_->request.job;
-  const Job::Instruction& instruction = job.instructions[instruction_];
-  const bool uncached = instruction.kind == exec::AccessKind::uncached_read;
-  const auto wavefront = static_cast<uint32_t>(job.step.wavefront);
-  const auto read = [&](const Line& line) {
-    return uncached ? read_uncached(line.number, wavefront, now) : read_cached(line.number, wavefront, now);
-  };
-  free_ = now;
-  const Line *line = job.lines.data() + line_, *end = job.lines.data() + instruction.lines_end;
-  while (line != end && read(*line)) ++line;
-  line_ = static_cast<uint32_t>(line - job.lines.data());
-  stalled_ = line != end;
-  if (stalled_) return;
+  lines_end_ = current_->request.job->lines.data() + instruction_->lines_end;
+}
 
-  const auto [cycles, counter] = costs_[instruction_];
+void TextureUnit::end_fetch() {
+  const auto [cycles, counter] = cost(*instruction_);
   *counter += cycles;
   cycles_left_ -= cycles;
   free_ += cycles;
-  if (++instruction_ < costs_.size()) return;
-  current_->ready = std::max(current_->ready, free_);
+  if (instruction_++ != &current_->request.job->instructions.back()) return;
+  current_->ready = later(current_->ready, free_);
   current_ = nullptr;
   return_clauses();
 }
 
-void TextureUnit::return_clauses() {
+[[gnu::noinline]] void TextureUnit::return_clauses() {
   while (!clauses_.empty() && &clauses_.front() != current_ && clauses_.front().lines_awaited == 0) {
     const Clause& clause = clauses_.front();
     last_return_ = std::max(clause.ready, last_return_ + clause.cycles);
@@ -109,37 +113,51 @@ void TextureUnit::return_clauses() {
   }
 }
 
-bool TextureUnit::read_cached(uint32_t line, uint32_t wavefront, Cycle now) {
-  using enum events::CacheOutcome;
-  const Cache::Address address = l1_.address(line, line);
-  if (const auto [found, pending] = l1_.look_up(address, wavefront, now); found) {
-    const bool joins_prefetch = watched_ && pending != no_mshr && targets_[pending].clause == nullptr;
-    if (joins_prefetch) await(pending);
-    count(line, pending == no_mshr ? hit : merge, no_line, now);
-    return true;
+// When it resumes, its first line is known to miss.
+template <bool Plain>
+void TextureUnit::read_cached(bool resumes) {
+  for (; line_ != lines_end_; ++line_) {
+    const uint32_t line = line_->number;
+    const Cache::Address address = l1_.address<known<Plain>>(line, line);
+    const Cache::Lookup lookup =
+        std::exchange(resumes, false) ? Cache::Lookup{} : l1_.look_up<known<Plain>>(address, wavefront_, free_);
+    if (lookup.found) {
+      count_found(counters_.l1, lookup);
+      if constexpr (!Plain) {
+        const bool joins_prefetch = lookup.pending != no_mshr && targets_[lookup.pending].clause == nullptr;
+        if (joins_prefetch) await(lookup.pending);
+        publish(line, lookup.outcome());
+      }
+      continue;
+    }
+    if (l1_.mshrs().full()) return;
+    const auto [mshr, evicted] = l1_.begin_miss<known<Plain>>(address, wavefront_, free_);
+    await(mshr);
+    send_miss<Plain>({wavefront_, line, evicted, mshr, LineRead::Kind::demand}, free_);
+    ++counters_.l1.misses;
+    if (!Plain) publish(line, events::CacheOutcome::miss, evicted);
   }
-  if (l1_.mshrs().full()) return false;
-  const auto [mshr, evicted] = l1_.begin_miss(address, wavefront, now);
-  await(mshr);
-  send_miss({wavefront, line, evicted, mshr, LineRead::Kind::demand}, now);
-  count(line, miss, evicted, now);
-  return true;
 }
 
 // Uncached reads merge only within a clause (Evergreen ISA 2.8). The lines of one fetch all differ.
-bool TextureUnit::read_uncached(uint32_t line, uint32_t wavefront, Cycle now) {
-  const bool first_fetch = instruction_ == 0, last_fetch = instruction_ + 1 == costs_.size();
-  const Mshr earlier = first_fetch ? no_mshr : l1_.find_uncached(line);
-  const bool merges = earlier != no_mshr && targets_[earlier].clause == current_;
-  if (!merges) {
-    if (l1_.mshrs().full()) return false;
-    const Mshr mshr = l1_.begin_uncached_miss();
-    if (!last_fetch) l1_.share_uncached(mshr, line);
-    await(mshr);
-    send_miss({wavefront, line, no_line, mshr, LineRead::Kind::uncached}, now);
+template <bool Plain>
+void TextureUnit::read_uncached() {
+  const std::vector<Job::Instruction>& fetches = current_->request.job->instructions;
+  const bool first_fetch = instruction_ == &fetches.front(), last_fetch = instruction_ == &fetches.back();
+  for (; line_ != lines_end_; ++line_) {
+    const uint32_t line = line_->number;
+    const Mshr earlier = first_fetch ? no_mshr : l1_.find_uncached(line);
+    const bool merges = earlier != no_mshr && targets_[earlier].clause == current_;
+    if (!merges) {
+      if (l1_.mshrs().full()) return;
+      const Mshr mshr = l1_.begin_uncached_miss();
+      if (!last_fetch) l1_.share_uncached(mshr, line);
+      await(mshr);
+      send_miss<Plain>({wavefront_, line, no_line, mshr, LineRead::Kind::uncached}, free_);
+    }
+    ++counters_.l1.uncached;
+    if (!Plain) publish(line, events::CacheOutcome::uncached);
   }
-  count(line, events::CacheOutcome::uncached, no_line, now);
-  return true;
 }
 
 void TextureUnit::await(Mshr mshr) {
@@ -147,35 +165,28 @@ void TextureUnit::await(Mshr mshr) {
   ++current_->lines_awaited;
 }
 
+template <bool Plain>
 void TextureUnit::send_miss(const LineRead& request, Cycle now) {
   counters_.l1.evictions += request.evicted != no_line ? 1 : 0;
-  memory.requests.send(miss_path_.take(now, line_ticks_), request, context_.addresses.slice(request.line));
+  memory.requests.send(miss_path_.take(now, line_ticks_), request, context_.addresses.slice<Plain>(request.line));
 }
 
-void TextureUnit::fill(Cycle now) {
-  const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
-  l1_.fill(mshr);
-  if (const auto [clause, cycles_after] = targets_[mshr]; clause != nullptr) {
-    clause->ready = std::max(clause->ready, now + cycles_after);
+void TextureUnit::take_fills(Cycle before) {
+  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) {
+    const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
+    l1_.fill(mshr);
+    const auto [clause, cycles_after] = targets_[mshr];
+    if (clause == nullptr) continue;
+    clause->ready = later(clause->ready, now + cycles_after);
     if (--clause->lines_awaited == 0) return_clauses();
   }
-  if (stalled_) {
-    counters_.texture.stall_cycles += now - free_;
-    free_ = now;
-    stalled_ = false;
-  }
 }
 
-void TextureUnit::count(uint32_t line, events::CacheOutcome outcome, uint32_t evicted, Cycle now) {
-  count_request(counters_.l1, outcome);
-  if (watched_) [[unlikely]]
-    publish(line, outcome, evicted, now);
-}
-
-void TextureUnit::publish(uint32_t line, events::CacheOutcome outcome, uint32_t evicted, Cycle now) {
+void TextureUnit::publish(uint32_t line, events::CacheOutcome outcome, uint32_t evicted) {
   Job& job = *current_->request.job;
-  const CacheAccess access{now, job.step.wavefront, line, outcome, evicted, job.step.cf_address, instruction_};
-  context_.notify_request(now, events::CacheLevel::l1, index_, access.wavefront, line, outcome);
+  const auto fetch = static_cast<uint32_t>(instruction_ - job.instructions.data());
+  const CacheAccess access{free_, job.step.wavefront, line, outcome, evicted, job.step.cf_address, fetch};
+  context_.notify_request(free_, events::CacheLevel::l1, index_, access.wavefront, line, outcome);
   if (job.reports_accesses) job.accesses.push_back(access);
   if (prefetcher_) prefetcher_->accessed(access);
 }
@@ -188,7 +199,7 @@ PrefetchUnit::Hooks TextureUnit::prefetch_hooks() {
   const auto send = [this](const CacheAccess& cause, uint32_t line, Cache::Miss miss) {
     targets_[miss.mshr] = {};
     const auto wavefront = static_cast<uint32_t>(cause.wavefront);
-    send_miss({wavefront, line, miss.evicted, miss.mshr, LineRead::Kind::prefetch}, cause.cycle);
+    send_miss<false>({wavefront, line, miss.evicted, miss.mshr, LineRead::Kind::prefetch}, cause.cycle);
   };
   return {address, send};
 }
@@ -201,7 +212,7 @@ void TextureUnit::close_counters(Cycle end) {
 std::string TextureUnit::state() const {
   if (clauses_.empty() && simds.requests.size() == 0) return {};
   return fmt::format("{} clauses queued and {} in progress; waits for {} lines from L2{}", simds.requests.size(),
-                     clauses_.size(), l1_.mshrs().in_use(), stalled_ ? "; stalled at l1.misses" : "");
+                     clauses_.size(), l1_.mshrs().in_use(), stalled() ? "; stalled at l1.misses" : "");
 }
 
 }  // namespace vliw5::timing

@@ -15,8 +15,8 @@ namespace vliw5::timing {
 // lines when that fetch's turn comes, and returns clauses in the same order: a hit waits behind an earlier miss.
 class TextureUnit : public Block {
  public:
-  // The vertex cache follows the texture units in `index`.
-  TextureUnit(Stage& stage, const RunContext& context, int index, Cache& l1);
+  // The vertex cache follows the texture units in `index`. `reports_accesses` says whether any job may ask for them.
+  TextureUnit(Stage& stage, const RunContext& context, int index, Cache& l1, bool reports_accesses);
   std::string state() const override;
   void close_counters(Cycle end) override;
 
@@ -40,43 +40,54 @@ class TextureUnit : public Block {
     uint64_t* counter;
   };
 
+  // With `Plain`, the cache and the address map are the usual ones, and nothing watches.
+  template <bool Plain>
+  static constexpr Organisation known = Plain ? Organisation::one_wide_set : Organisation::any;
+
   Cycle advance(Cycle now, Cycle horizon) override;
-  Cycle next_fetch() const;
+  template <bool Plain>
+  [[gnu::flatten, gnu::noinline]] Cycle run(Cycle horizon);
   Cost cost(const Job::Instruction& instruction) const;
   void begin_clause(const JobRequest& request);
-  void fetch(Cycle now);
+  void begin_fetch();
+  void end_fetch();
   void return_clauses();
 
-  // Each returns false if the line must wait for a free MSHR.
-  bool read_cached(uint32_t line, uint32_t wavefront, Cycle now);
-  bool read_uncached(uint32_t line, uint32_t wavefront, Cycle now);
+  // Each stops at a line that must wait for a free MSHR.
+  template <bool Plain>
+  void read_cached(bool resumes);
+  template <bool Plain>
+  void read_uncached();
+  bool stalled() const { return line_ != lines_end_; }
   void await(Mshr mshr);
+  template <bool Plain>
   void send_miss(const LineRead& request, Cycle now);
-  void fill(Cycle now);
+  void take_fills(Cycle before);
 
-  void count(uint32_t line, events::CacheOutcome outcome, uint32_t evicted, Cycle now);
-  [[gnu::noinline]] void publish(uint32_t line, events::CacheOutcome outcome, uint32_t evicted, Cycle now);
+  [[gnu::noinline]] void publish(uint32_t line, events::CacheOutcome outcome, uint32_t evicted = no_line);
   PrefetchUnit::Hooks prefetch_hooks();
 
   const RunContext& context_;
+  Cache& l1_;
+  Cycle free_ = 0;  // While stalled, when the stall began.
+  // The lines that the fetch under way has yet to look up.
+  const Line *line_ = nullptr, *lines_end_ = nullptr;
+  const Job::Instruction* instruction_ = nullptr;
+  Clause* current_ = nullptr;  // The last clause, until all its fetches have had their turn.
+  uint32_t cycles_left_ = 0;   // Of those.
+  uint32_t wavefront_ = 0;
+  Server miss_path_;
+  const Ticks line_ticks_;
+  std::vector<Target> targets_;  // By MSHR.
+
   const int index_;
   const bool vertex_;
-  Cache& l1_;
   const std::unique_ptr<PrefetchUnit> prefetcher_;
+  const bool plain_;
   const uint32_t address_cycles_;
   std::array<uint32_t, isa::register_bytes + 1> data_cycles_{};  // By the bytes of a lane.
-  const Ticks line_ticks_;
-
   std::deque<Clause> clauses_;
-  Clause* current_ = nullptr;  // The last of them, until all its fetches have had their turn.
-  std::vector<Cost> costs_;    // Of its fetches.
-  uint32_t instruction_ = 0, line_ = 0, cycles_left_ = 0;
-  bool watched_ = false;  // An observer, a prefetcher or a scheduler wants to see its accesses.
-  Cycle free_ = 0;
-  bool stalled_ = false;  // Since free_.
   Cycle last_return_ = 0;
-  Server miss_path_;
-  std::vector<Target> targets_;  // By MSHR.
 };
 
 }  // namespace vliw5::timing

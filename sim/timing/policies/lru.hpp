@@ -67,6 +67,22 @@ class RingOrder {
   std::vector<Neighbours> neighbours_;
 };
 
+// Has the members of a Replacement, and is none, so that a cache can inline it.
+template <class Order>
+class LruOver {
+ public:
+  LruOver(uint32_t sets, uint32_t ways) : order_(sets, ways) {}
+
+  void hit(uint32_t set, uint32_t slot, uint64_t /*wavefront*/) { order_.renew(set, slot); }
+  // Slots that are still empty are the oldest, in order.
+  void fill(uint32_t set, uint32_t /*slot*/, uint64_t /*wavefront*/) { order_.renew_oldest(set); }
+  uint32_t evict(uint32_t set, uint64_t /*wavefront*/) const { return order_.oldest(set); }
+  static bool bypass(uint32_t /*line*/, uint64_t /*wavefront*/) { return false; }
+
+ private:
+  Order order_;
+};
+
 class Lru : public Replacement {
  public:
   static constexpr const char* name = "lru";
@@ -76,20 +92,21 @@ class Lru : public Replacement {
         packed_(packs_ ? shape.sets : 0, packs_ ? shape.ways : 1),
         rings_(packs_ ? 0 : shape.sets, shape.ways) {}
 
-  void hit(uint32_t set, uint32_t slot, uint64_t /*wavefront*/) override {
-    with_order([&](auto& order) { order.renew(set, slot); });
+  void hit(uint32_t set, uint32_t slot, uint64_t wavefront) override {
+    with_order([&](auto& order) { order.hit(set, slot, wavefront); });
   }
 
-  // Slots that are still empty are the oldest, in order.
-  void fill(uint32_t set, uint32_t /*slot*/, uint64_t /*wavefront*/) override {
-    with_order([&](auto& order) { order.renew_oldest(set); });
+  void fill(uint32_t set, uint32_t slot, uint64_t wavefront) override {
+    with_order([&](auto& order) { order.fill(set, slot, wavefront); });
   }
 
-  uint32_t evict(uint32_t set, uint64_t /*wavefront*/) override {
-    return packs_ ? packed_.oldest(set) : rings_.oldest(set);
+  uint32_t evict(uint32_t set, uint64_t wavefront) override {
+    return packs_ ? packed_.evict(set, wavefront) : rings_.evict(set, wavefront);
   }
 
  private:
+  friend class TagArray;
+
   void with_order(auto use) {
     if (packs_)
       use(packed_);
@@ -98,8 +115,8 @@ class Lru : public Replacement {
   }
 
   bool packs_;
-  PackedOrder packed_;
-  RingOrder rings_;
+  LruOver<PackedOrder> packed_;
+  LruOver<RingOrder> rings_;
 };
 
 }  // namespace vliw5::timing

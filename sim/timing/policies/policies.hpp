@@ -9,6 +9,7 @@
 #include "sim/exec/step.hpp"
 #include "sim/timing/extension/cache_access.hpp"
 #include "sim/timing/extension/register.hpp"
+#include "sim/timing/memory/dram_banks.hpp"
 
 // The kinds of policy. Those in this folder are written as a plug-in's are; see docs/extending.md.
 namespace vliw5::timing {
@@ -149,16 +150,33 @@ class AddressMap : public Policy {
   virtual DramPlace locate(uint32_t line) const = 0;
 };
 
-class DramBanks;
-struct QueuedRequest;
+// Of a DRAM channel's reads, or of its writes.
+struct DramChoice {
+  bool write = false;
+  uint32_t index = 0;
+};
 
 // dram.scheduler. One for each channel.
-class DramScheduler : public Policy {
+class SplitDramScheduler : public Policy {
  public:
   static constexpr const char* kind = "DRAM scheduler";
 
-  // The index in `queue`, which is oldest first, of the request to serve. The bus is free from `now`.
+  // The request to serve. Each queue is oldest first, and at least one has a request. The bus is free from `now`.
+  virtual DramChoice choose(std::span<const QueuedRequest> reads, std::span<const QueuedRequest> writes,
+                            const DramBanks& banks, Ticks now) = 0;
+};
+
+// The same with one queue, which is simpler to write and slower to simulate.
+class DramScheduler : public SplitDramScheduler {
+ public:
+  // The index in `queue`, which is oldest first, of the request to serve.
   virtual size_t pick(std::span<const QueuedRequest> queue, const DramBanks& banks, Ticks now) = 0;
+
+ private:
+  DramChoice choose(std::span<const QueuedRequest> reads, std::span<const QueuedRequest> writes, const DramBanks& banks,
+                    Ticks now) final;
+
+  std::vector<QueuedRequest> queue_;
 };
 
 }  // namespace vliw5::timing

@@ -149,7 +149,7 @@ def test_timers_own_requests_and_other_kinds_of_policy(cli):
         ("dram.map=off-chip", "'off-chip' of the plug-in parts put line"),
         ("l1.replacement=outside", "'outside' of the plug-in parts evicted slot 12345"),
         ("l2.index=no-set", "'no-set' of the plug-in parts put line"),
-        ("dram.scheduler=beyond", "'beyond' of the plug-in parts picked request"),
+        ("dram.scheduler=beyond", "'beyond' of the plug-in parts failed: it picked request"),
         ("odd.mode=1", "which is in the past"),
         ("odd.mode=2", "the block 'odd' of the plug-in parts kept a request"),
         ("odd.mode=3", "already answered"),
