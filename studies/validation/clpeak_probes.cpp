@@ -45,22 +45,32 @@ double chain_rate(Bench& bench, const Type& type, uint32_t width) {
   return 2 * 2048e-9 * groups_per_simd * threads / seconds;
 }
 
-// Each item sums 16 elements a group's width apart.
-double read_rate(Bench& bench, uint32_t channels) {
-  const uint32_t element = 4 * channels;
-  const std::string m = mask(channels);
-  const Kernel kernel = bench.compile(compute_kernel(
-      std::to_string(clpeak_group),
-      fmt::format(
-          "dcl_literal l0, {}, {}, {}, 2\nimul r0.x, vThreadGrpIdFlat.x, l0.x\nimad r0.x, vTidInGrpFlat.x, l0.y, r0.x\n"
-          "mov r2, r0.0000\n",
-          16 * clpeak_group * element, element, clpeak_group * element) +
-          repeated(fmt::format("uav_raw_load_id(1) r1{0}, r0.x\nadd r2{0}, r2, r1\niadd r0.x, r0.x, l0.z\n", m), 16) +
-          "add r2.xy, r2.xy, r2.zw\nadd r2.x, r2.x, r2.y\nishl r0.x, vAbsTidFlat.x, l0.w\nuav_raw_store_id(2) mem.x, "
-          "r0.x, r2\n"));
+// Each item sums 16 elements a group's width apart. An element wider than a register takes several fetches in a row.
+std::string read_kernel(uint32_t floats) {
+  const uint32_t element = 4 * floats;
+  const std::string m = mask(std::min(floats, 4U));
+  std::string start = fmt::format(
+      "dcl_literal l0, {}, {}, {}, 2\nimul r0.x, vThreadGrpIdFlat.x, l0.x\nimad r0.x, vTidInGrpFlat.x, l0.y, r0.x\n",
+      16 * clpeak_group * element, element, clpeak_group * element);
+  std::string step, sum;
+  for (uint32_t part = 0; 4 * part < floats; ++part) {
+    start += fmt::format("dcl_literal l{0}, {1}, 0, 0, 0\nmov r{0}, r0.0000\n", 10 + part, 16 * part);
+    step +=
+        fmt::format("iadd r0.y, r0.x, l{0}.x\nuav_raw_load_id(1) r1{1}, r0.y\nadd r{0}{1}, r{0}, r1\n", 10 + part, m);
+    if (part > 0) sum += fmt::format("add r10, r10, r{}\n", 10 + part);
+  }
+  sum += "add r10.xy, r10.xy, r10.zw\nadd r10.x, r10.x, r10.y\n";
+  const std::string store = "ishl r0.x, vAbsTidFlat.x, l0.w\nuav_raw_store_id(2) mem.x, r0.x, r10\n";
+  return compute_kernel(std::to_string(clpeak_group),
+                        start + repeated(step + "iadd r0.x, r0.x, l0.z\n", 16) + sum + store);
+}
+
+double read_rate(Bench& bench, uint32_t floats) {
   constexpr uint32_t mib = 1 << 20, buffer_mib = 128;
-  return 1e-9 * buffer_mib * mib / bench.extrapolate(8, buffer_mib, [&](uint32_t n) {
-    const uint32_t threads = n * mib / element / 16;
+  const Kernel kernel = bench.compile(read_kernel(floats));
+  const uint32_t small_mib = 4 * std::max(floats, 2U);  // Enough groups to fill the chip twice.
+  return 1e-9 * buffer_mib * mib / bench.extrapolate(small_mib, buffer_mib, [&](uint32_t n) {
+    const uint32_t threads = n * mib / (4 * floats) / 16;
     return bench.seconds(kernel, {.grid = {threads},
                                   .inputs = {{"uav1", zeros(size_t{n} * mib)}, {"uav2", zeros(size_t{4} * threads)}}});
   });

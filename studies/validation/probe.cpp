@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace vliw5::validation {
 
 Kernel Bench::load(const std::string& ending, std::string kernel, std::string build_options) const {
@@ -29,6 +31,11 @@ double Bench::extrapolate(uint32_t small, uint32_t full, const std::function<dou
   if (3 * parts >= full) return seconds_of(full);
   const double once = seconds_of(parts), twice = seconds_of(2 * parts);
   return twice + (twice - once) * (full - 2 * parts) / parts;
+}
+
+double Bench::in_proportion(uint32_t small, uint32_t full, const std::function<double(uint32_t)>& seconds_of) const {
+  const uint32_t parts = std::min(small * options_.scale, full);
+  return seconds_of(parts) * full / parts;
 }
 
 Buffer zeros(size_t bytes) { return Buffer(Array(DType::uint32, {bytes / sizeof(uint32_t)})); }

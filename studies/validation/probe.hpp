@@ -30,6 +30,8 @@ class Bench {
 
   // The time of a problem of `full` parts, continued in a straight line from runs of `small` parts and twice that.
   double extrapolate(uint32_t small, uint32_t full, const std::function<double(uint32_t)>& seconds_of) const;
+  // The same, in proportion to one run. It suits wavefronts that run one after another, whose time has no fixed part.
+  double in_proportion(uint32_t small, uint32_t full, const std::function<double(uint32_t)>& seconds_of) const;
 
  private:
   Device device_;

@@ -46,12 +46,14 @@ struct Sweep {
     double best = 0;
     for (const uint32_t group : {64U, 256U}) {
       const Kernel kernel = bench.compile(il(group, threads));
-      const double seconds = bench.extrapolate(small_rounds, rounds, [&](uint32_t n) {
+      const auto seconds_of = [&](uint32_t n) {
         Launch launch{.grid = {threads},
                       .inputs = {{"cb0", std::vector<uint32_t>{n, 0, 0, 0}}, {"uav2", zeros(size_t{4} * threads)}}};
         if (!local) launch.inputs.emplace("uav1", data);
         return bench.seconds(kernel, launch);
-      });
+      };
+      const double seconds = strided ? bench.in_proportion(small_rounds, rounds, seconds_of)
+                                     : bench.extrapolate(small_rounds, rounds, seconds_of);
       best = std::max(best, 4e-9 * accesses * rounds * threads / seconds);
     }
     return best;
@@ -63,8 +65,8 @@ struct Sweep {
 void add_shoc_probes(Probes& probes) {
   probes["shoc-read"] = Sweep{.rounds = 1024, .small_rounds = 8};
   probes["shoc-write"] = Sweep{.write = true, .rounds = 1024, .small_rounds = 8};
-  probes["shoc-strided-read"] = Sweep{.strided = true, .rounds = 512, .small_rounds = 16};
-  probes["shoc-strided-write"] = Sweep{.write = true, .strided = true, .rounds = 512, .small_rounds = 8};
+  probes["shoc-strided-read"] = Sweep{.strided = true, .rounds = 512, .small_rounds = 64};
+  probes["shoc-strided-write"] = Sweep{.write = true, .strided = true, .rounds = 512, .small_rounds = 32};
   probes["shoc-local-read"] = Sweep{.local = true, .rounds = 3000, .small_rounds = 16};
   probes["shoc-local-write"] = Sweep{.local = true, .write = true, .rounds = 3000, .small_rounds = 16};
 }
