@@ -55,7 +55,7 @@ UNKNOWNS = [
     Unknown("l1.banks", "hd6450", 0, 0, 4, 4, ("sopt rate by size", *LATENCIES)),
     Unknown("l2.latency", "hd6450", 100, 20, 200, 1, (*LATENCIES, "copy by size")),
     Unknown("l2.kib", "hd6450", 128, 64, 128, 64, ("sopt rate by size", *LATENCIES)),
-    Unknown("clock.memory_mhz", "hd6450", 800, 533, 900, 1, ("sopt texel size", "sopt rate by size")),
+    Unknown("dram.bus_share", "hd6450", 1, 0.7, 1, 0.005, ("sopt texel size", "sopt rate by size")),
     Unknown("dram.latency", "hd5870", 150, 40, 350, 1, (*LATENCIES, "copy by size")),
     Unknown("launch.overhead_us", "hd5870", 4, 0, 20, 0.01, ("copy by size",)),
     Unknown("l1.misses", "hd5870", 128, 48, 256, 1, (*STREAMS, *GATHERS, "SHOC scan", "sopt rate by size")),

@@ -278,6 +278,18 @@ TEST(Writes, OfPartLinesCombine) {
   EXPECT_EQ(Rig(chip("hd5870", {"write.combine_cycles=10"}), halves).run().dram.bytes_written, 1024);
 }
 
+TEST(Writes, OfAnOlderWavefrontPassThoseThatWait) {
+  const std::string listing = compute + repeat("MEM_RAT_CACHELESS_STORE_RAW: RAT(1)[R0].x___, R0\n", 10);
+  const auto first_end = [&](const std::string& oldest_first) {
+    const std::vector<std::string> settings = {"simd.count=1", "simd.engines=1", "exports.pixels_per_cycle=1",
+                                               "simd.groups=4", "exports.oldest_first=" + oldest_first};
+    return record(chip("hd5870", settings), listing, 4).ends.front().cycle;
+  };
+  // A store takes 64 cycles, and the next comes 80 later. So the first wavefront can have every third turn.
+  EXPECT_NEAR(first_end("false"), (9 * 4 + 1) * 64, 128);
+  EXPECT_NEAR(first_end("true"), (9 * 3 + 1) * 64, 128);
+}
+
 TEST(Writes, AtomicsHoldTheirChannelForEachLane) {
   const events::Counters counters = Rig(chip("hd5870", {"write.atomic_cycles=3"}), store("MEM_RAT_ADD", 0)).run();
   EXPECT_EQ(counters.write.busiest_cycles, 64 * 3);
@@ -376,6 +388,29 @@ TEST(Occupancy, BoundsTheWavefrontsThatStartTogether) {
   const Recorder run = record(chip("hd3870", {"simd.count=1"}), "SQ_PGM_RESOURCES:NUM_GPRS = 60\n" + alu(10), 4);
   EXPECT_EQ(run.starts.at(2).cycle, 8);
   EXPECT_EQ(run.starts.at(3).cycle, run.ends.at(0).cycle + 1);
+}
+
+TEST(Occupancy, AGroupKeepsItsRoomUntilEarlierGroupsHaveFinished) {
+  // Only the first group goes round the loop.
+  const std::string il = R"(il_cs_2_0
+dcl_num_thread_per_group 64
+dcl_literal l0, 1, 20, 0, 0
+imul r0.x, vThreadGrpIdFlat.x, l0.y
+whileloop
+ige r0.y, r0.x, l0.y
+break_logicalnz r0.y
+iadd r0.x, r0.x, l0.x
+endloop
+mov g[vAbsTidFlat.x], r0.x
+end
+)";
+  const auto run = [&](const std::string& order) {
+    return record(chip("hd5870", {"simd.count=2", "simd.groups=1", "dispatch.retire_in_order=" + order}), il, 3);
+  };
+  const Recorder in_order = run("true"), at_once = run("false");
+  EXPECT_THAT(std::pair(in_order.ends.at(0).wavefront, in_order.ends.at(1).wavefront), testing::Pair(1, 0));
+  EXPECT_EQ(in_order.starts.at(2).cycle, in_order.ends.at(1).cycle + 1);
+  EXPECT_EQ(at_once.starts.at(2).cycle, at_once.ends.at(0).cycle + 1);
 }
 
 TEST(Bottleneck, NamesTheSaturatedResource) {

@@ -13,6 +13,7 @@
 #include "sim/exec/stall_notice.hpp"
 #include "sim/timing/core/lines.hpp"
 #include "sim/timing/layout.hpp"
+#include "sim/timing/memory/host_link.hpp"
 #include "support/errors.hpp"
 #include "tests/timing/plain_memory.hpp"
 #include "tests/timing/rig.hpp"
@@ -47,7 +48,9 @@ TEST(PlainMemory, AgreesOnCyclesAndMissesUnderEachPolicy) {
       {"simd.scheduler=round-robin", "dram.channels=3", "l1.ways=4"},
       {"simd.scheduler=greedy", "l1.misses=24", "l2.misses=6", "exports.lines=40", "write.queue=5", "dram.queue=4"},
       {"simd.scheduler=throttled", "l1.latency=2", "l2.latency=3", "dram.latency=2", "exports.latency=2"},
-      {"l1.banks=2", "dram.queue=2", "dram.burst_bytes=16"}};
+      {"l1.banks=2", "dram.queue=2", "dram.burst_bytes=16"},
+      {"exports.oldest_first=true", "exports.lines=40", "write.combiner_lines=4", "dram.bus_share=0.8"},
+      {"exports.oldest_first=false", "write.combine_cycles=5", "simd.wavefronts=4"}};
   uint32_t seed = 0;
   for (const char* name : {"hd3870", "hd4870", "hd5870"}) {
     for (std::vector<std::string> settings : variants) {
@@ -63,6 +66,19 @@ TEST(PlainMemory, AgreesOnCyclesAndMissesUnderEachPolicy) {
         EXPECT_EQ(a, b) << name << " seed " << seed;
       }
     }
+  }
+}
+
+TEST(PlainMemory, AgreesOnArraysInHostMemory) {
+  for (const uint32_t seed : {3, 4, 5}) {
+    Rig rig = random_rig(seed, chip("hd5870", {"simd.count=2", "launch.transfer_gb_per_s=20"}), 8);
+    rig.bindings.textures[0].memory.remote = true;
+    rig.bindings.spaces["g"].parts[0].memory.remote = true;
+    const events::Counters fast = rig.run();
+    exec::Executor executor = rig.executor();
+    EXPECT_GT(std::min(fast.host_link.bytes_read, fast.host_link.bytes_written), 0);
+    EXPECT_EQ(fast.cycles, run_on_plain_memory(executor, rig.config, {}, remote_lines(rig.bindings, rig.config)).cycles)
+        << "seed " << seed;
   }
 }
 
@@ -139,6 +155,10 @@ TEST(Settings, EachThatAGenerationAcceptsMovesSomeCounterThere) {
       "ALU:\n t: FLT_TO_INT R1.x, R0.x\n t: FLT_TO_INT R1.y, R0.y\n t: LSHL R1.y, R1.y, 6\n"
       "ALU:\n x: ADD_INT R1.x, R1.x, R1.y\nALU:\n t: LSHL R1.x, R1.x, 4\n"
       "MEM_GLOBAL_WRITE_IND: DWORD_PTR[0+R1.x].x___, R0\n";
+  const std::string slow_at_the_left =
+      "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) v0.xy__\ndcl_output_generic o0\n"
+      "dcl_literal l0, 1.0, 8.0, 0, 0\nmov r0, v0\nwhileloop\nge r1.x, r0.x, l0.y\nbreak_logicalnz r1.x\n"
+      "add r0.x, r0.x, l0.x\nendloop\nmov o0, r0\nend\n";
   std::vector<std::pair<config::Config, std::string>> cases = {
       {evergreen, rest},
       {evergreen, compute + "ALU:\n x: LSHL R0.x, R0.x, 2\nGDS:\n GDS_ADD_RET R1.x___, R0.xyz\n"},
@@ -155,6 +175,7 @@ TEST(Settings, EachThatAGenerationAcceptsMovesSomeCounterThere) {
                   {config, "TEX:\n SAMPLE R1, R0.xy00, t0, s0 UNNORM(XYZW)\nEXP_DONE: PIX0, R1\n"},
                   {config, "ALU:\n x: MOV R1.x, R0.x\n y: MOV R1.y, R0.y\n t: MULLO_INT R1.z, R0.x, R0.y\n"},
                   {config::with_settings(config, {"icache.kib=1"}), long_code},
+                  {config::with_settings(config, {"simd.wavefronts=2"}), slow_at_the_left},
                   {config, buffers}});
     if (config != evergreen) cases.insert(cases.end(), {{config, part_lines}, {config, lone_lanes}});
   }

@@ -20,6 +20,7 @@ Dispatcher::Dispatcher(Stage& stage, const RunContext& context, const GroupSuppl
     : Block(stage, "dispatcher"),
       supply_(supply),
       launch_cycles_(static_cast<Cycle>(supply.wavefronts) * context.config.dispatch.wavefront_cycles),
+      retire_in_order_(context.config.dispatch.retire_in_order),
       order_(context.config.dispatch.order, dispatch_setup(context.config, supply)),
       engine_free_(context.config.simd.engines) {
   for (int simd = 0; simd < context.config.simd.count; ++simd)
@@ -28,14 +29,24 @@ Dispatcher::Dispatcher(Stage& stage, const RunContext& context, const GroupSuppl
 
 Cycle Dispatcher::advance(Cycle now, Cycle /*horizon*/) {
   extend_launch_to(now);
-  while (simds.responses.next() == now) {
-    const size_t simd = simds.responses.take().tag;
-    --states_[simd].resident;
-    ++finished_;
-    if (launched_ == supply_.count) announce_end(simd, now);
-  }
+  while (simds.responses.next() == now) finish_group(simds.responses.take().tag, now);
   const Cycle next_offer = launched_ < supply_.count ? offer_groups(now) : never;
   return std::min(next_offer, simds.responses.next());
+}
+
+// The tag is the low half of its number in launch order.
+void Dispatcher::finish_group(uint32_t tag, Cycle now) {
+  ++finished_;
+  ActiveGroup& group = active_[tag - static_cast<uint32_t>(launched_ - active_.size())];
+  group.finished = true;
+  if (!retire_in_order_) free_room(group.simd, now);
+  for (; !active_.empty() && active_.front().finished; active_.pop_front())
+    if (retire_in_order_) free_room(active_.front().simd, now);
+}
+
+void Dispatcher::free_room(size_t simd, Cycle now) {
+  --states_[simd].resident;
+  if (launched_ == supply_.count) announce_end(simd, now);
 }
 
 // Returns the cycle in which a SIMD that still has room could next take one.
@@ -62,7 +73,9 @@ bool Dispatcher::launch_group(size_t simd, Cycle now) {
       now, [&](DispatchOrder& policy) { return policy.pick(launched_, static_cast<int>(simd), state.resident); });
   if (group == DispatchOrder::hold) return false;
   mark_started(group);
-  simds.requests.send(now, {group, launched_++, static_cast<uint32_t>(simd), static_cast<uint16_t>(simd)}, simd);
+  simds.requests.send(now, {group, launched_, static_cast<uint32_t>(launched_), static_cast<uint16_t>(simd)}, simd);
+  active_.push_back({static_cast<uint16_t>(simd)});
+  ++launched_;
   ++state.resident;
   engine_free_[state.engine] = now + launch_cycles_;
   turn_ = simd + 1 < states_.size() ? simd + 1 : 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <vector>
 
@@ -40,12 +41,18 @@ class Dispatcher : public Block {
 
  private:
   struct SimdState {
-    int resident = 0;  // Groups.
+    int resident = 0;  // Groups that have not retired.
     int engine = 0;
     bool told_of_end = false;
   };
+  struct ActiveGroup {
+    uint16_t simd = 0;
+    bool finished = false;
+  };
 
   Cycle advance(Cycle now, Cycle horizon) override;
+  void finish_group(uint32_t tag, Cycle now);
+  void free_room(size_t simd, Cycle now);
   Cycle offer_groups(Cycle now);
   bool launch_group(size_t simd, Cycle now);
   void mark_started(uint64_t group);
@@ -53,8 +60,10 @@ class Dispatcher : public Block {
 
   GroupSupply supply_;
   const Cycle launch_cycles_;  // For which a group keeps its engine's port.
+  const bool retire_in_order_;
   Hosted<DispatchOrder> order_;
   std::vector<SimdState> states_;
+  std::deque<ActiveGroup> active_;  // In launch order, from the oldest that has not finished.
   std::vector<Cycle> engine_free_;
   uint64_t first_unstarted_ = 0;
   std::set<uint64_t> started_out_of_order_;

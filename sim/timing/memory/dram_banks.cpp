@@ -6,7 +6,7 @@ namespace {
 Ticks from_ns(double ns, const config::Config& config) { return to_ticks(ns * config.clock.engine_mhz / 1e3); }
 
 Ticks bus_ticks(int bytes, const config::Config& config) {
-  return from_ns(bytes * config.dram.channels / config.peak_dram_gb_per_s(), config);
+  return from_ns(bytes * config.dram.channels / (config.peak_dram_gb_per_s() * config.dram.bus_share), config);
 }
 
 }  // namespace

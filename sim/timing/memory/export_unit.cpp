@@ -9,7 +9,8 @@ namespace vliw5::timing {
 [[gnu::flatten]] Cycle ExportUnit::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
     const bool resumes = stalled();
-    const Cycle next_instruction = job_ != nullptr ? free_ : later(free_, simds.requests.next());
+    const bool has_work = job_ != nullptr || !waiting_.empty();
+    const Cycle next_instruction = has_work ? free_ : later(free_, simds.requests.next());
     const Cycle now = resumes ? memory.responses.next() : next_instruction;
     take_answers(sooner(now + 1, horizon));
     if (now >= horizon) return sooner(now, memory.responses.next());
@@ -17,7 +18,7 @@ namespace vliw5::timing {
     if (resumes)
       counters_.exports.stall_cycles += now - free_;
     else
-      begin_instruction();
+      begin_instruction(now);
     free_ = now;
     send_lines();
     if (!stalled()) end_instruction();
@@ -34,6 +35,17 @@ uint32_t ExportUnit::cycles(const Job::Instruction& instruction) const {
       std::max(divide_up(lanes, rates.pixels_per_cycle), divide_up(bytes * lanes, rates.bytes_per_cycle)));
 }
 
+JobRequest ExportUnit::take_job(Cycle now) {
+  if (!context_.config.exports.oldest_first) return simds.requests.take();
+  for (; simds.requests.next() <= now; ++arrivals_) {
+    const JobRequest request = simds.requests.take();
+    waiting_.push({{request.job->step.wavefront, arrivals_}, request});
+  }
+  const JobRequest oldest = waiting_.top().request;
+  waiting_.pop();
+  return oldest;
+}
+
 void ExportUnit::begin_job(const JobRequest& request) {
   if (free_places_.empty()) {
     free_places_.push_back(static_cast<uint16_t>(exports_.size()));
@@ -48,8 +60,8 @@ void ExportUnit::begin_job(const JobRequest& request) {
   line_ = job_->lines.data();
 }
 
-[[gnu::noinline]] void ExportUnit::begin_instruction() {
-  if (job_ == nullptr) begin_job(simds.requests.take());
+[[gnu::noinline]] void ExportUnit::begin_instruction(Cycle now) {
+  if (job_ == nullptr) begin_job(take_job(now));
   lines_end_ = job_->lines.data() + instruction_->lines_end;
   duration_ = cycles(*instruction_);
 }
@@ -96,8 +108,9 @@ void ExportUnit::take_answers(Cycle before) {
 
 std::string ExportUnit::state() const {
   const int lines_out = context_.config.exports.lines - room_;
-  if (simds.requests.size() == 0 && job_ == nullptr && lines_out == 0) return {};
-  return fmt::format("{} exports queued; waits for the channels to take {} lines{}", simds.requests.size(), lines_out,
+  const size_t queued = simds.requests.size() + waiting_.size();
+  if (queued == 0 && job_ == nullptr && lines_out == 0) return {};
+  return fmt::format("{} exports queued; waits for the channels to take {} lines{}", queued, lines_out,
                      stalled() ? "; stalled at exports.lines" : "");
 }
 

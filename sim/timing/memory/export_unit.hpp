@@ -1,5 +1,7 @@
 #pragma once
 
+#include <queue>
+#include <utility>
 #include <vector>
 
 #include "sim/timing/links/link.hpp"
@@ -7,7 +9,7 @@
 
 namespace vliw5::timing {
 
-// Takes an engine's exports and memory instructions in order of arrival, and sends their lines to the channels.
+// Takes an engine's exports and memory instructions, and sends their lines to the channels.
 class ExportUnit : public Block {
  public:
   ExportUnit(Stage& stage, const RunContext& context, int index)
@@ -25,11 +27,17 @@ class ExportUnit : public Block {
     bool reads, acknowledged;
     uint32_t unanswered;  // Its lines, and one more until the last has been sent.
   };
+  struct Waiting {
+    std::pair<uint64_t, uint64_t> rank;  // Its wavefront, and then its arrival.
+    JobRequest request;
+    bool operator<(const Waiting& other) const { return rank > other.rank; }
+  };
 
   Cycle advance(Cycle now, Cycle horizon) override;
   uint32_t cycles(const Job::Instruction& instruction) const;
+  JobRequest take_job(Cycle now);
   void begin_job(const JobRequest& request);
-  void begin_instruction();
+  void begin_instruction(Cycle now);
   void send_lines();
   void end_instruction();
   bool stalled() const { return line_ != lines_end_; }
@@ -45,6 +53,8 @@ class ExportUnit : public Block {
   uint32_t duration_ = 0;
   const Job* job_ = nullptr;
   uint16_t place_ = 0;
+  std::priority_queue<Waiting> waiting_;  // Under exports.oldest_first.
+  uint64_t arrivals_ = 0;
   std::vector<Export> exports_;
   std::vector<uint16_t> free_places_;
 };

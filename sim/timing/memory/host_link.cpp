@@ -29,6 +29,7 @@ Cycle host_latency(const config::Config& config) {
 HostLink::HostLink(Stage& stage, const config::Config& config)
     : Block(stage, "host_link"),
       line_bytes_(config.cache.line_bytes),
+      burst_bytes_(burst_bytes(config)),
       line_ticks_(to_ticks(line_bytes_ * config.clock.engine_mhz / (1000 * config.launch.transfer_gb_per_s))),
       latency_(host_latency(config)) {}
 
@@ -37,8 +38,9 @@ Cycle HostLink::advance(Cycle /*now*/, Cycle horizon) {
     const Cycle arrival = clients.requests.next();
     const DramRequest request = clients.requests.take();
     Server& direction = request.write() ? to_host_ : from_host_;
-    direction.take(request.write() ? arrival : arrival + latency_, line_ticks_);
-    (request.write() ? counters_.host_link.bytes_written : counters_.host_link.bytes_read) += line_bytes_;
+    const int bytes = request.kind == DramRequest::Kind::write_burst ? burst_bytes_ : line_bytes_;
+    direction.take(request.write() ? arrival : arrival + latency_, line_ticks_ * bytes / line_bytes_);
+    (request.write() ? counters_.host_link.bytes_written : counters_.host_link.bytes_read) += bytes;
     clients.responses.send(direction.free(), {request.tag}, request.requester);
   }
   return clients.requests.next();

@@ -26,7 +26,7 @@ class HostLink : public Block {
  private:
   Cycle advance(Cycle now, Cycle horizon) override;
 
-  const uint32_t line_bytes_;
+  const uint32_t line_bytes_, burst_bytes_;
   const Ticks line_ticks_;
   const Cycle latency_;
   Server to_host_, from_host_;

@@ -33,17 +33,17 @@ WritePath::WritePath(Stage& stage, const RunContext& context, int index, CacheCo
 [[gnu::flatten]] Cycle WritePath::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
     const bool room = in_flight_ < context_.config.write.queue;
-    const Cycle next_flush = room && !combiner_.empty() ? std::max(now_, combiner_.front().deadline) : never;
+    const Cycle next_flush = room && !combiner_.empty() ? std::max(now_, flush_at_) : never;
     const Cycle next_request = room ? std::max(now_, std::max(export_units.requests.next(), data_path_.free())) : never;
     const Cycle next = std::min(memory.responses.next(), std::min(next_flush, next_request));
     if (next >= horizon) return next;
     now_ = next;
     if (next == memory.responses.next()) {
       take_fill(next);
-    } else if (next == next_flush) {
-      flush(combiner_.begin(), next);
-    } else {
+    } else if (next == next_request) {
       serve(next);
+    } else {
+      flush(combiner_.begin(), next);
     }
   }
 }
@@ -69,7 +69,8 @@ void WritePath::serve(Cycle now) {
 void WritePath::store(const LineWrite& request, Cycle now) {
   const config::Config& config = context_.config;
   const auto whole = static_cast<uint32_t>(config.cache.line_bytes);
-  const PartLine written{request.line, request.bytes, request.lanes == 1, now + config.write.combine_cycles};
+  const PartLine written{request.line, request.bytes, request.lanes == 1};
+  flush_at_ = now + config.write.combine_cycles;
   if (request.bytes >= whole || config.write.combiner_lines == 0) {
     write_out(written, now);
     return;

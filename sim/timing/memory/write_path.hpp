@@ -10,7 +10,7 @@
 namespace vliw5::timing {
 
 // One channel's write side (OpenCL guide, figure 4.1). Stores pass through a combiner, which holds partly written
-// lines back for a while. Atomics, and R6xx's memory reads, work in a small write-back cache.
+// lines back until stores pause. Atomics, and R6xx's memory reads, work in a small write-back cache.
 class WritePath : public Block {
  public:
   WritePath(Stage& stage, const RunContext& context, int index, CacheContents& caches);
@@ -24,7 +24,6 @@ class WritePath : public Block {
   struct PartLine {
     uint32_t line, bytes;
     bool one_lane;  // Its bytes then lie in one burst.
-    Cycle deadline;
   };
   struct Target {
     LineWrite request;
@@ -51,6 +50,7 @@ class WritePath : public Block {
   Cycle now_ = 0;
   int in_flight_ = 0;
   std::vector<PartLine> combiner_;  // Oldest first.
+  Cycle flush_at_ = 0;              // Unless another store comes first.
   Cache cache_;
   bool modified_ = false;  // Whether the cache has seen an atomic. If so, it writes back whatever it evicts.
   std::vector<std::vector<Target>> targets_;  // By MSHR.

@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-// The caches of the plain memory model.
-namespace vliw5::timing {
+// The tags and misses of a cache.
+namespace vliw5::timing::plain {
 
 using Action = std::function<void()>;
 
@@ -21,7 +21,7 @@ struct Miss {
   std::vector<Action> waiters;
 };
 
-struct PlainCache {
+struct Tags {
   struct Way {
     uint32_t line;
     uint64_t stamp;
@@ -33,7 +33,7 @@ struct PlainCache {
   std::mt19937_64 random;
   uint64_t clock = 0;
 
-  PlainCache(int lines, int associativity, std::string name, uint64_t seed)
+  Tags(int lines, int associativity, std::string name, uint64_t seed)
       : policy(std::move(name)),
         ways(associativity != 0 ? associativity : lines),
         sets(lines != 0 ? lines / ways : 0),
@@ -70,16 +70,22 @@ struct PlainCache {
   }
 };
 
-inline Miss* find_miss(std::list<Miss>& misses, uint32_t line, const void* owner) {
-  for (Miss& miss : misses) {
-    if (miss.line == line && miss.owner == owner) return &miss;
+struct Cache {
+  Tags tags;
+  std::list<Miss> misses;
+
+  Miss* find_miss(uint32_t line, const void* owner = nullptr) {
+    for (Miss& miss : misses) {
+      if (miss.line == line && miss.owner == owner) return &miss;
+    }
+    return nullptr;
   }
-  return nullptr;
-}
 
-inline void end_miss(std::list<Miss>& misses, const Miss* miss) {
-  for (const Action& waiter : miss->waiters) waiter();
-  misses.remove_if([&](const Miss& each) { return &each == miss; });
-}
+  void end_miss(const Miss* miss, uint32_t index) {
+    tags.fill(miss, index);
+    for (const Action& waiter : miss->waiters) waiter();
+    misses.remove_if([&](const Miss& each) { return &each == miss; });
+  }
+};
 
-}  // namespace vliw5::timing
+}  // namespace vliw5::timing::plain
