@@ -217,18 +217,50 @@ void gather_rows(Lanes* const* channels, const std::byte* memory, const Lanes& o
   }
 }
 
+// Whether the lanes of each vector lie `stride` bytes apart, as in most scalar code.
+template <uint32_t stride>
+HWY_INLINE bool in_runs(const Lanes& offsets) {
+  if (offsets[width - 1] - offsets[0] != stride * (width - 1)) return false;
+  const U steps = hn::Iota(du, 0) * bits(stride);
+  U strays = bits(0);
+  HWY_UNROLL(8)
+  for (int lane = 0; lane < lane_count; lane += width)
+    strays = hn::Or(strays, hn::Xor(load<U>(offsets, lane) - steps, bits(offsets[lane])));
+  return hn::AllTrue(du, strays == bits(0));
+}
+
+HWY_INLINE void gather_dwords(Lanes& out, const std::byte* memory, const Lanes& offsets) {
+  const auto dword = [&](int lane) {
+    uint32_t value = 0;
+    std::memcpy(&value, memory + offsets[lane], sizeof value);
+    return value;
+  };
+  if (in_runs<4>(offsets)) {
+    HWY_UNROLL(8)
+    for (int lane = 0; lane < lane_count; lane += width) std::memcpy(&out[lane], memory + offsets[lane], sizeof(U));
+  } else if (in_runs<0>(offsets)) {
+    HWY_UNROLL(8)
+    for (int lane = 0; lane < lane_count; lane += width) store(bits(dword(lane)), out, lane);
+  } else {
+    HWY_UNROLL(64)
+    for (int lane = 0; lane < lane_count; ++lane) out[lane] = dword(lane);
+  }
+}
+
 void gather(Lanes* const* out, const std::byte* memory, const Lanes& offsets, int dwords) {
   if (dwords == 4) return gather_rows<4>(out, memory, offsets);
   if (dwords >= 2) gather_rows<2>(out, memory, offsets);
-  if (dwords % 2 == 0) return;
-  uint32_t* last = out[dwords - 1]->data();
-  memory += sizeof(uint32_t) * (dwords - 1);
-  HWY_UNROLL(64)
-  for (int lane = 0; lane < lane_count; ++lane) std::memcpy(last + lane, memory + offsets[lane], sizeof(uint32_t));
+  if (dwords % 2 == 1) gather_dwords(*out[dwords - 1], memory + sizeof(uint32_t) * (dwords - 1), offsets);
 }
 
 template <size_t bytes>
 HWY_INLINE void scatter_rows(std::byte* memory, const Lanes& offsets, const uint32_t* rows, LaneMask lanes) {
+  if (lanes == all_lanes && in_runs<bytes>(offsets)) {
+    HWY_UNROLL(8)
+    for (size_t lane = 0; lane < lane_count; lane += width)
+      std::memcpy(memory + offsets[lane], rows + lane * bytes / 4, bytes * width);
+    return;
+  }
   if (lanes == all_lanes) {
     HWY_UNROLL(8)
     for (size_t lane = 0; lane < lane_count; ++lane)

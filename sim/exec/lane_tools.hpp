@@ -58,15 +58,6 @@ void for_each_lane(LaneMask lanes, Visit visit) {
   for (; lanes; lanes &= lanes - 1) visit(std::countr_zero(lanes));
 }
 
-// Where a table of `places` keeps what is known of values - base. A few lanes tell most patterns apart.
-inline size_t place_of_pattern(const Lanes& values, uint32_t base, LaneMask lanes, size_t places) {
-  auto hash = static_cast<uint32_t>(lanes + (lanes >> 32) * 3);
-  const auto sample = [&](size_t lane, int shift) { return std::rotl(values[lane] - base, shift); };
-  hash += sample(2, 28) + sample(9, 21) + sample(20, 14) + sample(37, 7) + sample(63, 0);
-  const uint32_t mixed = hash * 0x9E3779B1U;
-  return mixed * places >> 32;
-}
-
 constexpr LaneMask lane_bit(int lane) { return LaneMask{1} << lane; }
 
 }  // namespace vliw5::exec

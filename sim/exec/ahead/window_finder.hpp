@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "sim/exec/ahead/claims.hpp"
-#include "sim/exec/lane_tools.hpp"
+#include "sim/exec/pattern_memo.hpp"
 
 namespace vliw5::exec {
 
@@ -47,20 +46,12 @@ class WindowFinder {
     }
   };
 
-  struct Pattern {
-    Lanes offsets{};
-    uint32_t bytes = 0;
-    bool sorted = false;
-    std::vector<Window> windows;
-  };
-
   // They count from the first lane's dword.
   std::span<const Window> relative_windows(const Lanes& offsets, uint32_t bytes);
-  static void list_windows(Pattern& pattern);
-  static void sort_windows(Pattern& pattern);
+  static bool list_windows(const Lanes& relative, uint32_t bytes, std::vector<Window>& windows);
+  static void sort_windows(std::vector<Window>& windows);
 
-  const LaneTools& tools_ = lane_tools();
-  std::array<std::unique_ptr<Pattern>, 256> patterns_;
+  PatternMemo<std::vector<Window>> memo_{256};
 };
 
 }  // namespace vliw5::exec

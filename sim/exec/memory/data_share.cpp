@@ -129,8 +129,7 @@ void use_lds(const MicroOp& micro_op, Frame& frame, Operation& op) {
 
   const bool atomic = op.shape.requests[0].touch == Touch::atomic;
   const auto offsets = std::span(op.offsets).first(op.shape.count);
-  const auto cycles =
-      static_cast<uint16_t>(context.bank_conflicts.cycles(context.tools, offsets, op.inside[0], atomic));
+  const auto cycles = static_cast<uint16_t>(context.bank_conflicts.cycles(offsets, op.inside[0], atomic));
   context.lds_uses.push_back({site.pass + frame.extra_passes, cycles, atomic, op.results[0] != nullptr});
   ++context.work.lds_ops;
   for (int i = 0; context.guard && i < op.shape.count; ++i)

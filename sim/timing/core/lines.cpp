@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <span>
-#include <utility>
 
 #include "sim/exec/lane_tools.hpp"
 #include "sim/timing/layout.hpp"
@@ -68,24 +67,14 @@ uint32_t append_distinct(const std::array<exec::Lanes, Sets>& numbers, LaneMask 
 uint32_t append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask active, Patterns& patterns,
                          std::vector<Line>& lines) {
   if (active == 0) return 0;
-  const exec::Lanes& numbers = only[0];
-  const uint32_t first = numbers[std::countr_zero(active)];
-  const size_t index = exec::place_of_pattern(numbers, first, active, Patterns::count);
-  Patterns::Pattern& pattern = patterns.all[index];
-
-  const bool same_lanes = std::exchange(patterns.active[index], active) == active;
-  Words differences = hn::Zero(d);
-  for (size_t i = 0; i < lanes; i += hn::MaxLanes(d)) {
-    const Words relative = hn::Sub(hn::Load(d, &numbers[i]), hn::Set(d, first));
-    if (same_lanes) differences = hn::Or(differences, hn::Xor(relative, hn::Load(d, &pattern.numbers[i])));
-    hn::Store(relative, d, &pattern.numbers[i]);
-  }
-  if (!same_lanes || !hn::AllTrue(d, hn::Eq(differences, hn::Zero(d)))) {
+  const uint32_t first = only[0][std::countr_zero(active)];
+  const auto work_out = [&](Coalescer::Pattern& pattern, bool /*kept*/) HWY_ATTR {
     uint32_t size = 0;
     const auto keep = [&](uint32_t number, uint8_t count) { pattern.lines[size++] = {number - first, count}; };
     pattern.repeats = for_each_distinct(only, active, QuadLines(patterns.l1), keep);
     pattern.size = size;
-  }
+  };
+  const Coalescer::Pattern& pattern = patterns.memo.find(only, {first}, {active}, work_out);
   const auto added = lines.insert(lines.end(), pattern.lines.begin(), pattern.lines.begin() + pattern.size);
   for (Line& line : std::span(added, lines.end())) line.number += first;
   return pattern.repeats;

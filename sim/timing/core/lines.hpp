@@ -2,11 +2,10 @@
 
 #include <array>
 #include <bit>
-#include <memory>
 #include <vector>
 
 #include "sim/config/config.hpp"
-#include "sim/exec/step.hpp"
+#include "sim/exec/pattern_memo.hpp"
 #include "sim/timing/links/messages.hpp"
 
 namespace vliw5::timing {
@@ -53,17 +52,13 @@ class Coalescer {
   // Returns the turns that L1 needs beyond one for each quad.
   uint32_t append(const exec::Access& access, int line_shift, std::vector<Line>& lines);
 
-  // Most accesses repeat an earlier one at another address, so the answers are kept, relative to the first line.
+  struct Pattern {
+    uint32_t repeats, size;
+    std::array<Line, isa::wavefront_lanes> lines;  // Relative to the first.
+  };
   struct Patterns {
     const config::Config::L1& l1;
-    static constexpr size_t count = 128;
-    struct Pattern {
-      exec::Lanes numbers;
-      uint32_t repeats, size;
-      std::array<Line, isa::wavefront_lanes> lines;
-    };
-    std::array<exec::LaneMask, count> active{};  // 0 while unused.
-    std::unique_ptr<Pattern[]> all = std::make_unique_for_overwrite<Pattern[]>(count);
+    exec::PatternMemo<Pattern> memo{128};
   };
 
  private:
