@@ -39,16 +39,16 @@ Checkpoint::Checkpoint(LaunchState& launch)
 void Checkpoint::keep_memory() {
   if (std::exchange(memory_kept_, true)) return;
   for (const Memory& memory : writable_memory(launch_)) {
-    const auto holds_it = [&](const Region& region) {
-      return region.memory.address == memory.address && region.before.size() >= memory.bytes.size();
+    const auto holds_it = [&](const Copy& copy) {
+      return copy.memory.address == memory.address && copy.before.size() >= memory.bytes.size();
     };
-    if (std::ranges::none_of(regions_, holds_it))
-      regions_.push_back({memory, {memory.bytes.begin(), memory.bytes.end()}});
+    if (std::ranges::none_of(copies_, holds_it))
+      copies_.push_back({memory, {memory.bytes.begin(), memory.bytes.end()}});
   }
 }
 
 Checkpoint::~Checkpoint() {
-  for (const Region& region : regions_) std::ranges::copy(region.before, region.memory.bytes.begin());
+  for (Copy& copy : copies_) std::ranges::copy(copy.before, copy.memory.bytes.begin());
   // Assignment leaves the wavefronts where they are, so pointers to them hold.
   for (const auto& [group, before] : groups_) *group = before;
   for (int rat = 0; rat < rat_count; ++rat) {

@@ -10,7 +10,7 @@ namespace vliw5::exec {
 class Checkpoint {
  public:
   // A piece of memory that the launch may write, and what it held.
-  struct Region {
+  struct Copy {
     Memory memory;
     std::vector<std::byte> before;
   };
@@ -21,7 +21,7 @@ class Checkpoint {
 
   void keep(Group& group) { groups_.emplace_back(&group, group); }
   void keep_memory();
-  const std::vector<Region>& regions() const { return regions_; }
+  const std::vector<Copy>& copies() const { return copies_; }
 
  private:
   LaunchState& launch_;
@@ -31,7 +31,7 @@ class Checkpoint {
   std::unique_ptr<Checker> checker_;
   decltype(Options::before_bundle) before_bundle_;
   std::vector<std::pair<Group*, Group>> groups_;
-  std::vector<Region> regions_;
+  std::vector<Copy> copies_;
   bool memory_kept_ = false;
 };
 

@@ -1,7 +1,6 @@
 #include "sim/exec/endless.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <tuple>
 #include <utility>
@@ -42,11 +41,11 @@ bool same_state(const Wavefront& a, const Wavefront& b, size_t& hint) {
 bool Scout::repeats(LaunchState& launch, uint64_t budget) {
   const FloatScope scope(control_word({}));
   Context context(launch);
+  const auto is_back_at = [&](const Wavefront& earlier) { return same_state(ahead_, earlier, hint_); };
   try {
     for (uint64_t spent = 0; spent < budget && can_go_on();) {
       spent += 1 + step(context, ahead_).passes;
-      if (same_state(ahead_, earlier_, hint_)) return true;
-      if (std::has_single_bit(++steps_)) earlier_ = ahead_;
+      if (search_.repeats(is_back_at, [&] { return ahead_; })) return true;
     }
   } catch (const ProgramFault&) {
     ahead_.next.independent = false;  // The real run will meet it in its own time.

@@ -1,7 +1,6 @@
 #include "sim/exec/trial_run.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <functional>
 #include <unordered_map>
@@ -63,8 +62,7 @@ class TrialRun {
   uint64_t cost_in_steps() const {
     constexpr uint64_t bytes_copied_in_a_step = 256;
     uint64_t cost = steps_;
-    for (const Checkpoint::Region& region : checkpoint_.regions())
-      cost += region.before.size() / bytes_copied_in_a_step;
+    for (const Checkpoint::Copy& copy : checkpoint_.copies()) cost += copy.before.size() / bytes_copied_in_a_step;
     return cost;
   }
 
@@ -80,20 +78,18 @@ class TrialRun {
     changed_dwords_.clear();
     lds_ = group.lds;
     has_read_ = false;
-    std::vector<Wavefront> earlier;
-    Surroundings earlier_surroundings;
-    for (uint64_t phase = 1;; ++phase) {
+    using State = std::pair<std::vector<Wavefront>, Surroundings>;
+    const auto same = [&](const Wavefront& a, const Wavefront& b) { return same_state(a, b, hint_); };
+    const auto is_back_at = [&](const State& earlier) {
+      return std::ranges::equal(group.storage, earlier.first, same) && surroundings(group) == earlier.second;
+    };
+    CycleSearch<State> search;
+    do {
       const Fate fate = run_to_barrier(group);
       if (fate != Fate::reaches_barrier) return fate == Fate::repeats;
-      const auto same = [&](const Wavefront& a, const Wavefront& b) { return same_state(a, b, hint_); };
-      if (std::ranges::equal(group.storage, earlier, same) && surroundings(group) == earlier_surroundings) {
-        depends_on_nothing_ = !has_read_;
-        return true;
-      }
-      if (!std::has_single_bit(phase)) continue;
-      earlier = group.storage;
-      earlier_surroundings = surroundings(group);
-    }
+    } while (!search.repeats(is_back_at, [&] { return State{group.storage, surroundings(group)}; }));
+    depends_on_nothing_ = !has_read_;
+    return true;
   }
 
   Fate run_to_barrier(Group& group) {
@@ -112,23 +108,23 @@ class TrialRun {
   }
 
   Fate run_alone(Wavefront& wavefront) {
-    constexpr uint64_t first_mark = 16;  // Most reach a barrier sooner.
-    Wavefront earlier;
-    Surroundings earlier_surroundings;
-    for (uint64_t count = 1; steps_ < last_step_; ++count) {
+    using State = std::pair<Wavefront, Surroundings>;
+    // What it never reads cannot steer it.
+    const auto is_back_at = [&](const State& earlier) {
+      return same_state(wavefront, earlier.first, hint_) &&
+             (!has_read_ || surroundings(*wavefront.group) == earlier.second);
+    };
+    constexpr uint64_t first_copy = 16;  // Most reach a barrier sooner.
+    CycleSearch<State> search(first_copy);
+    while (steps_ < last_step_) {
       if (ends_next(wavefront)) return Fate::unknown;
       const Outcome& outcome = take_step(wavefront);
       if (outcome.finished || context_.read_the_clock) return Fate::unknown;
       if (outcome.waits_for_group || outcome.releases_group) return Fate::reaches_barrier;
-      // What it never reads cannot steer it.
-      if (count > first_mark && same_state(wavefront, earlier, hint_) &&
-          (!has_read_ || surroundings(*wavefront.group) == earlier_surroundings)) {
+      if (search.repeats(is_back_at, [&] { return State{wavefront, surroundings(*wavefront.group)}; })) {
         depends_on_nothing_ = !has_read_;
         return Fate::repeats;
       }
-      if (count < first_mark || !std::has_single_bit(count)) continue;
-      earlier = wavefront;
-      earlier_surroundings = surroundings(*wavefront.group);
     }
     return Fate::unknown;
   }
@@ -185,14 +181,14 @@ class TrialRun {
   void note_memory(const Wavefront& wavefront, const Access& access) {
     const bool writes = access.kind >= AccessKind::pixel_write;
     const bool reads = !writes || access.returns;
-    for (const Checkpoint::Region& region : checkpoint_.regions()) {
-      const Memory& memory = region.memory;
+    for (const Checkpoint::Copy& copy : checkpoint_.copies()) {
+      const Memory& memory = copy.memory;
       const Image* image = access.image;
       if (image && image->memory.address != memory.address) continue;
       const auto note_bytes = [&](uint64_t first, uint64_t end) {
         for (uint64_t offset = first / 4 * 4; offset < end && offset + 4 <= memory.bytes.size(); offset += 4) {
           note(wavefront, &memory.bytes[offset], reads, writes);
-          if (writes) note_value(&memory.bytes[offset], &region.before[offset]);
+          if (writes) note_value(&memory.bytes[offset], &copy.before[offset]);
         }
       };
       // A filter's footprint is taken as the whole image.
