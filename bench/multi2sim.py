@@ -66,13 +66,16 @@ def time_multi2sim(m2s: Path, binary: Path, host: Path) -> float:
 
 
 def time_vliw5(case: Case, binary: Path, threads: int) -> float:
+    """The best of five runs."""
     a, b = np.random.default_rng(1).integers(-9, 10, (2, *case.shape)).astype(case.dtype)
     arguments = [a, b, np.zeros_like(a), *case.numbers, *(f"local:{n}" for n in case.local_bytes)]
-    launch: dict[str, Any] = {"grid": case.grid, "group": case.group, "args": arguments}
-    result = vliw5.run(binary, "hd5870", kernel=case.kernel, outputs=["arg2"], threads=threads, **launch)
-    if not np.array_equal(result.outputs["arg2"], case.answer(a, b)):
+    launch: dict[str, Any] = {"grid": case.grid, "group": case.group, "args": arguments, "outputs": ["arg2"]}
+    results = [vliw5.run(binary, "hd5870", kernel=case.kernel, threads=threads, **launch) for _ in range(5)]
+    # In integers, since the threads of NumPy's BLAS would go on spinning through the next runs.
+    answer = case.answer(a.astype(np.int64), b.astype(np.int64))
+    if not all(np.array_equal(result.outputs["arg2"], answer) for result in results):
         raise SystemExit(f"vliw5's result for {case.kernel} is wrong")
-    return float(result.stats["host"]["seconds"])
+    return min(float(result.stats["host"]["seconds"]) for result in results)
 
 
 def main() -> None:
@@ -90,7 +93,7 @@ def main() -> None:
             except RuntimeError as error:
                 print(f"{case.kernel}: Multi2Sim does not run it: {error}")
                 continue
-        alone, threaded = (min(time_vliw5(case, binary, threads) for _ in range(5)) for threads in (1, 0))
+        alone, threaded = (time_vliw5(case, binary, threads) for threads in (1, 0))
         ratios.append((theirs / alone, theirs / threaded))
         print(
             f"{case.kernel}: Multi2Sim {theirs:.2f} s, vliw5 {alone:.4f} s, with threads {threaded:.4f} s", flush=True
