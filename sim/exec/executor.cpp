@@ -138,7 +138,8 @@ bool step_alu_clause(Context& context, Wavefront& wavefront, const isa::CfInstru
 
 Executor::Executor(const Kernel& kernel, const Bindings& bindings, const config::Config& config, Options options)
     : launch_(std::make_unique<LaunchState>(kernel, bindings, config, std::move(options))),
-      context_(std::make_unique<Context>(*launch_)) {
+      context_(std::make_unique<Context>(*launch_)),
+      instructions_(launch_->next) {
   mark_independent_steps(*launch_);
   context_->work.written_textures = count_written_textures(*launch_);
 }
@@ -148,7 +149,6 @@ Executor::~Executor() = default;
 const Demand& Executor::demand() const { return launch_->demand; }
 std::span<Wavefront* const> Executor::wavefronts(const Group& group) { return group.members; }
 const Next& Executor::next(const Wavefront& wavefront) const { return wavefront.next; }
-const Next& Executor::instruction(uint32_t cf_address) const { return launch_->next[cf_address]; }
 
 uint64_t Executor::group_count() const {
   const Excerpt* excerpt = launch_->options.excerpt;
@@ -245,7 +245,7 @@ void Executor::finish(Group& group) {
   if (++launch_->groups_finished == group_count()) launch_->resources.save_gds();
 }
 
-const Outcome& step(Context& context, Wavefront& wavefront, events::Cycle now, int pipe) {
+[[gnu::flatten]] const Outcome& step(Context& context, Wavefront& wavefront, events::Cycle now, int pipe) {
   context.outcome = {};
   const uint32_t address = wavefront.next.cf_address;
   if (address >= context.launch.kernel.code.cf.size()) {
@@ -281,7 +281,7 @@ const Outcome& step(Context& context, Wavefront& wavefront, events::Cycle now, i
   return context.outcome;
 }
 
-[[gnu::flatten]] const Outcome& Executor::step(Wavefront& wavefront, events::Cycle now, int pipe) {
+const Outcome& Executor::step(Wavefront& wavefront, events::Cycle now, int pipe) {
   Context& context = *context_;
   const Outcome& outcome = exec::step(context, wavefront, now, pipe);
   context.repeats.after_step(wavefront);

@@ -53,7 +53,8 @@ class Executor {
   static std::span<Wavefront* const> wavefronts(const Group& group);
 
   const Next& next(const Wavefront& wavefront) const;
-  const Next& instruction(uint32_t cf_address) const;  // As it is for a wavefront with active lanes.
+  // As it is for a wavefront with active lanes.
+  const Next& instruction(uint32_t cf_address) const { return instructions_[cf_address]; }
   // `pipe` is 0 on the even half of the SIMD and 1 on the odd. Throws ProgramFault.
   const Outcome& step(Wavefront& wavefront, events::Cycle now, int pipe = 0);
   // Runs an independent step before its time. If that time never comes, take_back() removes it from work().
@@ -86,6 +87,7 @@ class Executor {
   int threads_used_ = 1;
   std::unique_ptr<LaunchState> launch_;
   std::unique_ptr<Context> context_;
+  std::span<const Next> instructions_;  // The launch's.
 };
 
 // How a caller bounds and watches a run.

@@ -46,14 +46,14 @@ class Fifo {
   }
 
  private:
-  static constexpr size_t least_room = 12;
+  static constexpr size_t least_room = 30;
 
   void keep_room() {
     if (end_ == last_) [[unlikely]]
       make_room();
   }
 
-  [[gnu::noinline, gnu::cold]] void make_room() {
+  [[gnu::noinline]] void make_room() {
     const size_t count = size();
     std::unique_ptr<Value[]> old;
     if (std::cmp_less(last_ - &places_[1], 2 * count + least_room)) {

@@ -65,7 +65,7 @@ void Region::keep(int64_t first_window, int64_t last_window) {
 
 void Region::restore() {
   for (size_t number = 0; number < pages_.size(); ++number) {
-    const Page& page = pages_[number];
+    Page& page = pages_[number];
     if (!page.written) continue;
     if (page.before.empty())
       std::ranges::fill(bytes_of(number), std::byte{});

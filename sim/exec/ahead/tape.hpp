@@ -56,7 +56,7 @@ class Tape {
       limit_ = storage_.get() + 2 * wanted + 256;
     }
     begin_ = storage_.get();
-    end_ = std::ranges::copy(held, begin_).out;
+    end_ = std::copy(held.begin(), held.end(), begin_);  // In GCC 12, std::ranges::copy goes byte by byte.
   }
 
   std::byte *begin_ = nullptr, *end_ = nullptr, *limit_ = nullptr;

@@ -25,36 +25,37 @@ Cycle AluPipe::next_start(Cycle from) const {
   return busy(half_at(next_pass)) ? next_pass + pass_cycles_ : next_pass;
 }
 
-void AluPipe::start(const events::StepEvent& step, const exec::Outcome& outcome) {
-  Half& half = halves_[step.half];
-  half.step = step;
-  half.passes = outcome.passes;
-  half.stall_passes = outcome.stall_passes;
-  half.barrier_passes = outcome.waits_for_group || outcome.releases_group ? barrier_passes_ : 0;
-  half.end = unstalled_end(half);
+void AluPipe::start(int half, Cycle now, const exec::Outcome& outcome) {
+  Half& begun = halves_[half];
+  begun.start = now;
+  begun.passes = outcome.passes;
+  begun.stall_passes = outcome.stall_passes;
+  begun.barrier_passes = outcome.waits_for_group || outcome.releases_group ? barrier_passes_ : 0;
+  ends_[half] = unstalled_end(begun);
   if (outcome.lds.empty()) return;
 
-  commit_lds(step.start);
-  half.lds_count = outcome.lds.size();
-  if (half.lds_accesses.size() < half.lds_count) half.lds_accesses.resize(half.lds_count);
-  std::ranges::copy(outcome.lds, half.lds_accesses.begin());
+  commit_lds(now);
+  begun.lds_count = outcome.lds.size();
+  if (begun.lds_accesses.size() < begun.lds_count) begun.lds_accesses.resize(begun.lds_count);
+  std::ranges::copy(outcome.lds, begun.lds_accesses.begin());
   predict_ends();
 }
 
 void AluPipe::finish(int half, Cycle now) {
   Half& done = halves_[half];
   if (done.lds_count > 0) commit_lds(now);
-  const Cycle held = cycles_of(half, done.step.start, now);
-  const Cycle waited_for_lds = std::min(held, lds_.stall[half] / 2);  // The rest were the other half's cycles.
-  const Cycle issued = std::min(held - waited_for_lds, (done.passes - done.stall_passes) * pass_cycles_);
+  // Every other pass belongs to the other half.
+  const Cycle held = now == ends_[half] ? (now - done.start) / 2 : cycles_of(half, done.start, now);
+  const Cycle waited_for_lds = sooner(held, lds_.stall[half] / 2);
+  const Cycle issued = sooner(held - waited_for_lds, (done.passes - done.stall_passes) * pass_cycles_);
   counters_.simd_cycles.alu += issued;
   counters_.simd_cycles.lds += waited_for_lds;
   counters_.simd_cycles.alu_stall += held - waited_for_lds - issued;
-  if (context_.observed()) report(done, now);
+  if (context_.observed()) [[unlikely]]
+    report(half, now);
 
-  done.end = never;
+  ends_[half] = never;
   done.lds_count = 0;
-  done.stalls.clear();
   lds_.served[half] = 0;
   lds_.stall[half] = 0;
 }
@@ -93,9 +94,9 @@ void AluPipe::commit_lds(Cycle before) {
     counters_.lds.busy_cycles += cycles;
     counters_.lds.conflict_cycles += conflict;
     if (!context_.observed()) return;
-    halves_[half].stalls.push_back(lds_.stall[half]);
+    watched_[half].stalls.push_back(lds_.stall[half]);
     context_.notify(&events::Observer::lds_access,
-                    events::LdsEvent{start, simd_, halves_[half].step.wavefront, static_cast<uint32_t>(cycles),
+                    events::LdsEvent{start, simd_, watched_[half].step.wavefront, static_cast<uint32_t>(cycles),
                                      static_cast<uint32_t>(conflict)});
   });
 }
@@ -105,23 +106,25 @@ void AluPipe::predict_ends() {
   LdsState forecast = lds_;
   serve_lds(forecast, never, [](int /*half*/, Cycle /*start*/, Cycle /*cycles*/) {});
   for (int half = 0; half < 2; ++half) {
-    if (busy(half)) halves_[half].end = unstalled_end(halves_[half]) + forecast.stall[half];
+    if (busy(half)) ends_[half] = unstalled_end(halves_[half]) + forecast.stall[half];
   }
 }
 
-void AluPipe::report(const Half& half, Cycle now) {
+[[gnu::noinline]] void AluPipe::report(int half, Cycle now) {
+  const Half& done = halves_[half];
+  auto& [step, stalls] = watched_[half];
   issue_cycles_.clear();
   size_t accesses_before = 0;
   Cycle stall = 0;
-  for (uint32_t pass = 0; pass < half.passes; ++pass) {
-    while (accesses_before < half.stalls.size() && half.lds_accesses[accesses_before].pass < pass)
-      stall = half.stalls[accesses_before++];
-    const Cycle cycle = unstalled_issue(half, pass) + stall;
+  for (uint32_t pass = 0; pass < done.passes; ++pass) {
+    while (accesses_before < stalls.size() && done.lds_accesses[accesses_before].pass < pass)
+      stall = stalls[accesses_before++];
+    const Cycle cycle = unstalled_issue(done, pass) + stall;
     if (cycle < now) issue_cycles_.push_back(cycle);
   }
-  events::StepEvent step = half.step;
+  stalls.clear();
   step.end = now;
-  step.barrier_passes = now == half.end ? half.barrier_passes : 0;
+  step.barrier_passes = now == ends_[half] ? done.barrier_passes : 0;
   step.pass_cycles = issue_cycles_;
   context_.notify(&events::Observer::step_ended, step);
 }

@@ -21,9 +21,9 @@ class AluPipe {
  public:
   AluPipe(const RunContext& context, events::Counters& counters, int simd, int group_wavefronts);
 
-  bool busy(int half) const { return halves_[half].end != never; }
+  bool busy(int half) const { return ends_[half] != never; }
   // A segment that starts on the other half may put this off, by competing for the banks.
-  Cycle end(int half) const { return halves_[half].end; }
+  Cycle end(int half) const { return ends_[half]; }
 
   int half_at(Cycle cycle) const { return static_cast<int>(cycle >> pass_shift_ & 1); }
   bool can_start(Cycle now) const { return cycle_in_pass(now) == 0 && !busy(half_at(now)); }
@@ -32,19 +32,24 @@ class AluPipe {
   // How many of the cycles in [from, to) belong to a half.
   Cycle cycles_of(int half, Cycle from, Cycle to) const { return cycles_before(half, to) - cycles_before(half, from); }
 
-  void start(const events::StepEvent& step, const exec::Outcome& outcome);
+  void start(int half, Cycle now, const exec::Outcome& outcome);
+  // When observed, call before start().
+  void watch(const events::StepEvent& step) { watched_[step.half].step = step; }
   // Frees a half, at its end or when the run is cut short, and charges its cycles.
   void finish(int half, Cycle now);
 
  private:
-  struct Half {
-    events::StepEvent step;
-    Cycle end = never;
+  struct alignas(64) Half {
+    Cycle start = 0;
     uint32_t passes = 0, stall_passes = 0;
     uint32_t barrier_passes = 0;             // For which it stays held after those.
     std::vector<exec::LdsUse> lds_accesses;  // The first `lds_count` are this segment's.
     size_t lds_count = 0;
-    std::vector<Cycle> stalls;  // When observed: the total LDS stall after each access.
+  };
+  // What observers are told of a half.
+  struct Watched {
+    events::StepEvent step;
+    std::vector<Cycle> stalls;  // The total LDS stall after each access.
   };
   // The banks, and how far each half has got through its accesses.
   struct LdsState {
@@ -59,7 +64,7 @@ class AluPipe {
     return (whole_passes << pass_shift_) + (half_at(cycle) == half ? cycle_in_pass(cycle) : 0);
   }
   // When a pass of the half's segment would issue if the LDS never stalled it.
-  Cycle unstalled_issue(const Half& half, uint32_t pass) const { return half.step.start + pass * issue_interval_; }
+  Cycle unstalled_issue(const Half& half, uint32_t pass) const { return half.start + pass * issue_interval_; }
   Cycle unstalled_end(const Half& half) const { return unstalled_issue(half, half.passes + half.barrier_passes); }
 
   Cycle next_lds_issue(const LdsState& lds, int half) const;
@@ -67,7 +72,7 @@ class AluPipe {
   void serve_lds(LdsState& lds, Cycle before, OnAccess on_access) const;
   void commit_lds(Cycle before);
   void predict_ends();
-  void report(const Half& half, Cycle now);
+  void report(int half, Cycle now);
 
   const RunContext& context_;
   events::Counters& counters_;
@@ -76,8 +81,10 @@ class AluPipe {
   const Cycle issue_interval_;  // Between two passes of one wavefront.
   const int pass_shift_;
   const uint32_t barrier_passes_;
-  std::array<Half, 2> halves_;
+  std::array<Cycle, 2> ends_{never, never};
   LdsState lds_;  // As far as no later segment can change it.
+  std::array<Half, 2> halves_;
+  std::array<Watched, 2> watched_;
   std::vector<Cycle> issue_cycles_;
 };
 

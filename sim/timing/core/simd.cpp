@@ -105,10 +105,10 @@ void Simd::wake_up(Cycle now) {
 // A wavefront that wants the ALU needs no attention until a half can take it.
 Cycle Simd::next_action(Cycle from) const {
   const bool alu_wanted_now = !alu_queue_.ready.empty() && !alu_held_;
-  const Cycle alu_wanted = alu_wanted_now ? from : std::max(from, alu_queue_.timers.next());
-  const Cycle pipe = std::min(pipe_.next_start(alu_wanted), std::min(pipe_.end(0), pipe_.end(1)));
-  const Cycle timer = std::min(other_queue_.timers.next(), retry_);
-  return std::min(pipe, std::min(memory.responses.next(), timer));
+  const Cycle alu_wanted = alu_wanted_now ? from : later(from, alu_queue_.timers.next());
+  const Cycle pipe = sooner(pipe_.next_start(alu_wanted), sooner(pipe_.end(0), pipe_.end(1)));
+  const Cycle timer = sooner(other_queue_.timers.next(), retry_);
+  return sooner(pipe, sooner(memory.responses.next(), timer));
 }
 
 // Wait::nothing if only time stands between a wavefront and its next step.
@@ -134,12 +134,12 @@ void Simd::unblock_if_possible(Resident& resident, Cycle now) {
   const exec::Next& next = resident.next;
   const bool alu = next.unit == Unit::alu;
   const Cycle operands_ready = alu || next.barrier ? resident.alu_results_at : 0;
-  const Cycle ready = std::max(std::max(now, resident.earliest_issue), operands_ready);
+  const Cycle ready = later(later(now, resident.earliest_issue), operands_ready);
   const bool locks_constants = alu && !resident.mid_clause && !next.constant_lines.empty();
   const Cycle constants_ready = locks_constants ? constants_.request(next.constant_lines, resident.number, now) : 0;
   set_wait(resident, constants_ready > ready ? Wait::constants : Wait::sequencer);
   resident.unblocked = true;
-  (alu ? alu_queue_ : other_queue_).timers.push_at(std::max(ready, constants_ready), &resident);
+  (alu ? alu_queue_ : other_queue_).timers.push_at(later(ready, constants_ready), &resident);
 }
 
 void Simd::take_response(Cycle now) {
@@ -262,44 +262,50 @@ Simd::Resident* Simd::pick(IssueQueue& queue, Cycle now) {
   retry_ = std::min(retry_, retry);
 }
 
+events::StepEvent Simd::step_event(const Resident& resident, Cycle now) const {
+  return {.start = now,
+          .end = now,
+          .simd = index_,
+          .slot = resident.slot,
+          .wavefront = resident.number,
+          .cf_address = resident.next.cf_address,
+          .kind = static_cast<events::StepKind>(resident.next.unit),
+          .half = resident.next.unit == Unit::alu ? pipe_.half_at(now) : 0,
+          .continues = resident.mid_clause};
+}
+
 void Simd::issue_step(Resident& resident, Cycle now) {
-  const events::StepEvent step{.start = now,
-                               .end = now,
-                               .simd = index_,
-                               .slot = resident.slot,
-                               .wavefront = resident.number,
-                               .cf_address = resident.next.cf_address,
-                               .kind = static_cast<events::StepKind>(resident.next.unit),
-                               .half = resident.next.unit == Unit::alu ? pipe_.half_at(now) : 0,
-                               .continues = resident.mid_clause};
-  context_.notify(&Observer::step_started, step);
+  if (context_.observed()) [[unlikely]]
+    report_start(resident, now);
   resident.last_issue = now;
   resident.earliest_issue = now + timing_.issue_cycles;
   resident.unblocked = false;
-  execute(resident, step);
+  execute(resident, now);
   find_next(resident, now);
   if (resident.home->releasing) release_if_gathered(*resident.home, now);
   unblock_if_possible(resident, now);
 }
 
-void Simd::execute(Resident& resident, const events::StepEvent& step) {
-  const auto [outcome, transfers] = resident.steps.execute(execution_, step.start, step.half);
+void Simd::execute(Resident& resident, Cycle now) {
+  const int half = pipe_.half_at(now);
+  const auto [outcome, transfers] = resident.steps.execute(execution_, now, half);
+  if (transfers != nullptr) {
+    await(resident, memory.send(step_event(resident, now), *transfers));
+  } else if (outcome.passes > 0) {
+    pipe_.start(half, now, outcome);
+    on_half_[half] = &resident;
+    resident.on_alu = true;
+  } else {
+    // Control flow. Nothing follows the last instruction, so that has nothing to delay.
+    resident.earliest_issue = now + (outcome.finished ? 1 : timing_.control_latency);
+    if (context_.observed()) [[unlikely]]
+      report_end(resident, now);
+  }
+
   resident.mid_clause = outcome.mid_clause;
   resident.finished = outcome.finished;
   resident.at_barrier = !outcome.finished && (outcome.waits_for_group || outcome.releases_group);
   if (outcome.releases_group) resident.home->releasing = true;
-
-  if (transfers != nullptr) {
-    await(resident, memory.send(step, *transfers));
-  } else if (outcome.passes > 0) {
-    pipe_.start(step, outcome);
-    on_half_[step.half] = &resident;
-    resident.on_alu = true;
-  } else {
-    // Control flow. Nothing follows the last instruction, so that has nothing to delay.
-    resident.earliest_issue = step.start + (outcome.finished ? 1 : timing_.control_latency);
-    context_.notify(&Observer::step_ended, step);
-  }
 }
 
 void Simd::await(Resident& resident, const Outstanding& sent) {

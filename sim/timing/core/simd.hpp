@@ -96,7 +96,8 @@ class Simd {
   Resident* pick(IssueQueue& queue, Cycle now);
   void note_hold(size_t chosen, size_t choices, Cycle now);
   void issue_step(Resident& resident, Cycle now);
-  void execute(Resident& resident, const events::StepEvent& step);
+  events::StepEvent step_event(const Resident& resident, Cycle now) const;
+  void execute(Resident& resident, Cycle now);
   void await(Resident& resident, const Outstanding& sent);
   void find_next(Resident& resident, Cycle now);
   void ask_for_code(Resident& resident, Cycle now);
@@ -106,6 +107,8 @@ class Simd {
   void charge_idle(Cycle now);
   void notify(void (events::Observer::*method)(const events::WavefrontEvent&), const Resident& resident,
               Cycle now) const;
+  [[gnu::noinline]] void report_start(const Resident& resident, Cycle now);
+  [[gnu::noinline]] void report_end(const Resident& resident, Cycle now) const;
   static const char* activity(const Resident& resident);
 
   const RunContext& context_;

@@ -59,6 +59,17 @@ void Simd::notify(void (events::Observer::*method)(const events::WavefrontEvent&
   context_.notify(method, events::WavefrontEvent{now, index_, resident.slot, resident.number, resident.group});
 }
 
+void Simd::report_start(const Resident& resident, Cycle now) {
+  const events::StepEvent step = step_event(resident, now);
+  context_.notify(&events::Observer::step_started, step);
+  if (step.kind == events::StepKind::alu) pipe_.watch(step);
+}
+
+// Of a step that takes no time.
+void Simd::report_end(const Resident& resident, Cycle now) const {
+  context_.notify(&events::Observer::step_ended, step_event(resident, now));
+}
+
 const char* Simd::activity(const Resident& resident) {
   static constexpr std::array<const char*, kinds_of_wait> reasons = {
       "waits for a fetch",   "waits for a write",      "waits for LDS or GDS",

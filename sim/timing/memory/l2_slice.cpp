@@ -65,7 +65,8 @@ Cache::Address L2Slice::address_of(uint32_t line) const {
 template <bool Plain>
 bool L2Slice::read(const LineRead& request, Cycle now) {
   using enum events::CacheOutcome;
-  const Target target{request.requester, request.tag};
+  const Target target{request.tag, request.requester};
+  const FirstTarget first{request.tag, request.requester, true};
   const uint32_t line = request.line, wavefront = request.wavefront;
   const auto served = [&](events::CacheOutcome outcome, uint32_t evicted = no_line) {
     if (!Plain) publish({now, wavefront, line, outcome, evicted});
@@ -74,7 +75,7 @@ bool L2Slice::read(const LineRead& request, Cycle now) {
 
   if (request.kind == LineRead::Kind::uncached) {
     if (cache_.mshrs().full()) return false;
-    send_miss<Plain>(line, {cache_.begin_uncached_miss()}, target, now);
+    send_miss<Plain>(line, {cache_.begin_uncached_miss()}, first, now);
     ++counters_.l2.uncached;
     return served(uncached);
   }
@@ -85,19 +86,20 @@ bool L2Slice::read(const LineRead& request, Cycle now) {
       reply(target, now);
     } else {
       ++counters_.l2.merges;
+      first_targets_[lookup.pending].has_later = true;
       later_targets_.push(lookup.pending, target);
     }
     return served(lookup.outcome());
   }
   if (cache_.mshrs().full()) return false;
   const Cache::Miss begun = cache_.begin_miss<known<Plain>>(address, wavefront, now);
-  send_miss<Plain>(line, begun, target, now);
+  send_miss<Plain>(line, begun, first, now);
   ++counters_.l2.misses;
   return served(miss, begun.evicted);
 }
 
 template <bool Plain>
-void L2Slice::send_miss(uint32_t line, Cache::Miss miss, Target first, Cycle now) {
+void L2Slice::send_miss(uint32_t line, Cache::Miss miss, FirstTarget first, Cycle now) {
   first_targets_[miss.mshr] = first;
   counters_.l2.evictions += miss.evicted != no_line ? 1 : 0;
   memory.requests.send(now, {line, miss.mshr, DramRequest::Kind::read}, context_.addresses.home<Plain>(line));
@@ -106,8 +108,9 @@ void L2Slice::send_miss(uint32_t line, Cache::Miss miss, Target first, Cycle now
 void L2Slice::fill(Cycle now) {
   const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
   cache_.fill(mshr);
-  if (const Target first = first_targets_[mshr]; first.requester != nobody) reply(first, now);
-  while (!later_targets_.empty(mshr)) reply(later_targets_.take(mshr), now);
+  const FirstTarget first = first_targets_[mshr];
+  if (first.exists) reply({first.tag, first.requester}, now);
+  while (first.has_later && !later_targets_.empty(mshr)) reply(later_targets_.take(mshr), now);
   if (stalled()) {
     counters_.l2.stall_cycles += now - stalled_since_;
     free_ = now;
@@ -126,7 +129,7 @@ PrefetchUnit::Hooks L2Slice::prefetch_hooks() {
     return address_of<false>(line);
   };
   const auto send = [this](const CacheAccess& cause, uint32_t line, Cache::Miss miss) {
-    send_miss<false>(line, miss, {nobody}, cause.cycle);
+    send_miss<false>(line, miss, {}, cause.cycle);
   };
   return {address, send};
 }

@@ -24,9 +24,16 @@ class L2Slice : public Block {
  private:
   // A request that waits for an MSHR's line.
   struct Target {
-    uint16_t requester, tag;
+    uint16_t tag;
+    uint8_t requester;
   };
-  static constexpr uint16_t nobody = 0xFFFF;  // The requester of a prefetch.
+  // The request that missed. Those that came after it are in `later_targets_`.
+  struct FirstTarget {
+    uint16_t tag = 0;
+    uint8_t requester = 0;
+    bool exists : 1 = false;  // A prefetch has none.
+    bool has_later : 1 = false;
+  };
 
   // With `Plain`, the cache and the address map are the usual ones, and nothing watches.
   template <bool Plain>
@@ -42,7 +49,7 @@ class L2Slice : public Block {
   template <bool Plain>
   Cache::Address address_of(uint32_t line) const;
   template <bool Plain>
-  void send_miss(uint32_t line, Cache::Miss miss, Target first, Cycle now);
+  void send_miss(uint32_t line, Cache::Miss miss, FirstTarget first, Cycle now);
   void fill(Cycle now);
   bool stalled() const { return free_ == never; }
   void reply(Target target, Cycle now) { l1s.responses.send(now, {target.tag}, target.requester); }
@@ -61,8 +68,7 @@ class L2Slice : public Block {
   Cycle stalled_since_ = 0;
   Server data_path_;
   RoundRobinArbiter<LineRead> arbiter_;
-  // By MSHR: the request that missed, and those that came after it.
-  std::vector<Target> first_targets_;
+  std::vector<FirstTarget> first_targets_;  // By MSHR, as is the next.
   QueuePool<Target> later_targets_;
 };
 

@@ -109,6 +109,7 @@ void TextureUnit::end_fetch() {
     const Clause& clause = clauses_.front();
     last_return_ = std::max(clause.ready, last_return_ + clause.cycles);
     simds.responses.send(last_return_, {clause.request.tag}, clause.request.requester);
+    __builtin_prefetch(clause.request.job);  // Its SIMD is about to read it, and the host has long forgotten it.
     clauses_.pop_front();
   }
 }
