@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 namespace vliw5::timing {
 
 using exec::AccessKind;
@@ -26,25 +29,26 @@ WritePath::WritePath(Stage& stage, const RunContext& context, int index, CacheCo
       store_ticks_(to_ticks(context.config.write.store_cycles)),
       atomic_ticks_(to_ticks(context.config.write.atomic_cycles)),
       conflict_ticks_(to_ticks(context.config.write.conflict_cycles)),
+      room_(context.config.write.queue),
       cache_(context.config, read_write_cache(context.config, index)),
       targets_(context.config.write.queue) {}
 
-// Nothing but a fill happens while the queue to DRAM is full.
+// It only takes answers while the queue to DRAM is full.
 [[gnu::flatten]] Cycle WritePath::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
-    const bool room = in_flight_ < context_.config.write.queue;
-    const Cycle next_flush = room && !combiner_.empty() ? std::max(now_, flush_at_) : never;
-    const Cycle next_request = room ? std::max(now_, std::max(export_units.requests.next(), data_path_.free())) : never;
-    const Cycle next = std::min(memory.responses.next(), std::min(next_flush, next_request));
+    const Cycle next_answer = memory.responses.next();
+    const Cycle next_request = later(export_units.requests.next(), data_path_.free());
+    const Cycle next_flush = combiner_.empty() ? never : flush_at_;
+    const Cycle next_work = room_ > 0 ? later(now_, sooner(next_request, next_flush)) : never;
+    const Cycle next = sooner(next_answer, next_work);
     if (next >= horizon) return next;
     now_ = next;
-    if (next == memory.responses.next()) {
-      take_fill(next);
-    } else if (next == next_request) {
+    if (next == next_answer)
+      take_answer(next);
+    else if (next_request <= next)
       serve(next);
-    } else {
-      flush(combiner_.begin(), next);
-    }
+    else
+      flush(0, next);
   }
 }
 
@@ -57,10 +61,10 @@ void WritePath::serve(Cycle now) {
   const Ticks lane_ticks = request.kind == AccessKind::atomic           ? atomic_ticks_
                            : request.kind == AccessKind::complete_write ? store_ticks_
                                                                         : 0;
-  data_path_.take(now, std::max(line_ticks_, request.lanes * lane_ticks + request.conflicts * conflict_ticks_));
+  data_path_.take(now, later(line_ticks_, request.lanes * lane_ticks + request.conflicts * conflict_ticks_));
   if (fast || request.kind == AccessKind::complete_write) {
     store(request, now);
-    acknowledge(request, data_path_.free());
+    acknowledge({request.tag, request.requester, data_path_.free()}, now);
   } else {
     modify(request, now);
   }
@@ -71,56 +75,62 @@ void WritePath::store(const LineWrite& request, Cycle now) {
   const auto whole = static_cast<uint32_t>(config.cache.line_bytes);
   const PartLine written{request.line, request.bytes, request.lanes == 1};
   flush_at_ = now + config.write.combine_cycles;
-  if (request.bytes >= whole || config.write.combiner_lines == 0) {
+  if (request.bytes >= whole || config.write.combiner_lines == 0)
     write_out(written, now);
-    return;
-  }
-  const auto part =
-      std::find_if(combiner_.begin(), combiner_.end(), [&](const PartLine& p) { return p.line == request.line; });
-  if (part != combiner_.end()) {
-    ++counters_.write.combined;
-    part->bytes += request.bytes;
-    part->one_lane = false;
-    if (part->bytes >= whole) flush(part, now);
-    return;
-  }
-  if (combiner_.size() == static_cast<size_t>(config.write.combiner_lines)) flush(combiner_.begin(), now);
-  combiner_.push_back(written);
+  else
+    combine(written, now);
 }
 
-void WritePath::modify(const LineWrite& request, Cycle now) {
+[[gnu::noinline, gnu::flatten]] void WritePath::combine(const PartLine& written, Cycle now) {
+  const config::Config& config = context_.config;
+  PartLine* part =
+      held_like(written.line) > 0 ? std::ranges::find(combiner_, written.line, &PartLine::line) : combiner_.end();
+  if (part != combiner_.end()) {
+    ++counters_.write.combined;
+    part->bytes += written.bytes;
+    part->one_lane = false;
+    if (std::cmp_greater_equal(part->bytes, config.cache.line_bytes)) flush(part - combiner_.begin(), now);
+    return;
+  }
+  if (std::cmp_equal(combiner_.size(), config.write.combiner_lines)) flush(0, now);
+  combiner_.push(written);
+  ++held_like(written.line);
+}
+
+[[gnu::noinline, gnu::flatten]] void WritePath::modify(const LineWrite& request, Cycle now) {
   const Cache::Address address = cache_.address(request.line, request.line);
   const Cache::Lookup lookup = cache_.look_up(address, request.wavefront, now);
-  const Target target{request, data_path_.free()};
+  const Target target{request.tag, request.requester, data_path_.free()};
   modified_ |= request.kind == AccessKind::atomic;
   context_.notify_request(now, events::CacheLevel::read_write, index_, request.wavefront, request.line,
                           lookup.outcome());
   if (lookup.found && lookup.pending == no_mshr) {
-    acknowledge(request, target.served);
+    acknowledge(target, now);
   } else if (lookup.found) {
-    targets_[lookup.pending].push_back(target);
+    targets_.push(lookup.pending, target);
   } else {
     const auto [mshr, evicted] = cache_.begin_miss(address, request.wavefront, now);
-    targets_[mshr].push_back(target);
+    targets_.push(mshr, target);
     ++counters_.write.cache_misses;
     to_dram({request.line, mshr, DramRequest::Kind::read}, now);
     if (modified_ && evicted != no_line) write_back(evicted, now);
   }
 }
 
-void WritePath::take_fill(Cycle now) {
+void WritePath::take_answer(Cycle now) {
   const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
-  --in_flight_;
+  ++room_;
   extend_launch_to(now);
   if (mshr == no_mshr) return;  // It answers a write.
   cache_.fill(mshr);
-  for (const Target& target : targets_[mshr]) acknowledge(target.request, std::max(now, target.served));
-  targets_[mshr].clear();
+  while (!targets_.empty(mshr)) acknowledge(targets_.take(mshr), now);
 }
 
-void WritePath::flush(std::vector<PartLine>::iterator part, Cycle now) {
-  write_out(*part, now);
-  combiner_.erase(part);
+void WritePath::flush(size_t place, Cycle now) {
+  const PartLine& part = combiner_.begin()[place];
+  write_out(part, now);
+  --held_like(part.line);
+  combiner_.erase(place);
 }
 
 void WritePath::write_out(const PartLine& part, Cycle now) {
@@ -128,12 +138,12 @@ void WritePath::write_out(const PartLine& part, Cycle now) {
 }
 
 void WritePath::to_dram(const DramRequest& request, Cycle now) {
-  ++in_flight_;
+  --room_;
   memory.requests.send(now, request, context_.addresses.home(request.line));
 }
 
-void WritePath::acknowledge(const LineWrite& request, Cycle now) {
-  export_units.responses.send(now, {request.tag}, request.requester);
+void WritePath::acknowledge(const Target& target, Cycle now) {
+  export_units.responses.send(later(now, target.served), {target.tag}, target.requester);
 }
 
 void WritePath::close_counters(Cycle /*end*/) {
@@ -141,9 +151,10 @@ void WritePath::close_counters(Cycle /*end*/) {
 }
 
 std::string WritePath::state() const {
-  if (export_units.requests.size() == 0 && combiner_.empty() && in_flight_ == 0) return {};
+  const int in_flight = context_.config.write.queue - room_;
+  if (export_units.requests.size() == 0 && combiner_.empty() && in_flight == 0) return {};
   return fmt::format("{} requests queued and {} lines in the combiner; waits for {} DRAM transfers",
-                     export_units.requests.size(), combiner_.size(), in_flight_);
+                     export_units.requests.size(), combiner_.size(), in_flight);
 }
 
 }  // namespace vliw5::timing

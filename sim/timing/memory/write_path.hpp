@@ -1,10 +1,12 @@
 #pragma once
 
-#include <vector>
+#include <array>
 
+#include "sim/timing/fifo.hpp"
 #include "sim/timing/links/link.hpp"
 #include "sim/timing/memory/cache_contents.hpp"
 #include "sim/timing/memory/dram_banks.hpp"
+#include "sim/timing/memory/queue_pool.hpp"
 #include "sim/timing/run_context.hpp"
 
 namespace vliw5::timing {
@@ -25,21 +27,24 @@ class WritePath : public Block {
     uint32_t line, bytes;
     bool one_lane;  // Its bytes then lie in one burst.
   };
+  // A request that waits for an MSHR's line.
   struct Target {
-    LineWrite request;
+    uint16_t tag, requester;
     Cycle served;
   };
 
   Cycle advance(Cycle now, Cycle horizon) override;
   void serve(Cycle now);
   void store(const LineWrite& request, Cycle now);
+  void combine(const PartLine& written, Cycle now);
   void modify(const LineWrite& request, Cycle now);
-  void take_fill(Cycle now);
-  void flush(std::vector<PartLine>::iterator part, Cycle now);
+  void take_answer(Cycle now);
+  void flush(size_t place, Cycle now);
   void write_out(const PartLine& part, Cycle now);
   void write_back(uint32_t line, Cycle now) { to_dram({line, no_mshr, DramRequest::Kind::write}, now); }
   void to_dram(const DramRequest& request, Cycle now);
-  void acknowledge(const LineWrite& request, Cycle now);
+  void acknowledge(const Target& target, Cycle now);
+  uint16_t& held_like(uint32_t line) { return held_[line * 0x9E3779B1U >> 24]; }
 
   const RunContext& context_;
   CacheContents& caches_;
@@ -48,12 +53,13 @@ class WritePath : public Block {
 
   Server data_path_;
   Cycle now_ = 0;
-  int in_flight_ = 0;
-  std::vector<PartLine> combiner_;  // Oldest first.
-  Cycle flush_at_ = 0;              // Unless another store comes first.
+  int room_;                          // For more requests to DRAM.
+  Fifo<PartLine> combiner_;           // Oldest first.
+  Cycle flush_at_ = 0;                // Unless another store comes first.
+  std::array<uint16_t, 256> held_{};  // Its lines, counted by a hash, which spares the host most searches.
   Cache cache_;
-  bool modified_ = false;  // Whether the cache has seen an atomic. If so, it writes back whatever it evicts.
-  std::vector<std::vector<Target>> targets_;  // By MSHR.
+  bool modified_ = false;      // Whether the cache has seen an atomic. If so, it writes back whatever it evicts.
+  QueuePool<Target> targets_;  // By MSHR.
 };
 
 }  // namespace vliw5::timing
