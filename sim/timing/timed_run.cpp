@@ -82,13 +82,9 @@ bool TimedRun::awaits_outside() const {
 
 void TimedRun::check_for_endless_loop() {
   if (options_.control.max_cycles != 0 || !executor_.seems_endless()) return;
-  uint64_t started = 0;
-  bool any_room = false;
-  for (const SimdRunner& runner : chip_.shaders.simds) {
-    started += runner.simd.groups_started();
-    any_room |= runner.simd.has_room();
-  }
-  if (executor_.prove_endless(any_room && started < chip_.shaders.supply.count)) fail(exec::endless_loop_text());
+  uint64_t running = 0;
+  for (const SimdRunner& runner : chip_.shaders.simds) running += runner.simd.resident_groups();
+  if (executor_.prove_endless(chip_.shaders.dispatcher.may_start_more(running))) fail(exec::endless_loop_text());
 }
 
 void TimedRun::report_progress() {

@@ -27,6 +27,7 @@ ENDLESS = {
     "a short cycle of values": "while (x != n - 1) x = (x + 1) & 15; m[id] = x;",
     "one thread of many": "while (id == 70 && x != n) x |= 1; m[id] = x;",
     "a flag that nobody sets": "while (m[0] == n) {} m[1] = 1;",
+    "a flag that one group waits for": "while (id == 0 && m[0] == n) {} m[id + 2] = 1;",
     "the same store again": "while (m[0] == n) m[id + 1] = 7;",
     "a word that flips": "while (m[id] != n + 2) m[id] ^= 1;",
     "a lock that nobody frees": "while (atomic_xchg(m, 1) != n + 2) {}",

@@ -99,6 +99,12 @@ void Dispatcher::announce_end(size_t simd, Cycle now) {
   simds.requests.send(now, {no_more_groups}, simd);
 }
 
+bool Dispatcher::may_start_more(uint64_t running) const {
+  const bool message_on_its_way = launched_ - finished_ != running;
+  const auto has_room = [&](const SimdState& state) { return state.resident < supply_.per_simd; };
+  return message_on_its_way || (launched_ < supply_.count && std::ranges::any_of(states_, has_room));
+}
+
 void Dispatcher::check_finished() const {
   if (launched_ == finished_ && !done()) order_.fail("holds groups back for ever, though every SIMD is empty");
 }

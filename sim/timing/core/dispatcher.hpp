@@ -36,6 +36,8 @@ class Dispatcher : public Block {
 
   // Cuts the launch short. The groups must go in order.
   void stop_at(uint64_t groups) { supply_.count = std::max(groups, launched_); }
+  // Whether a group may start while the SIMDs go on with the `running` ones that they have.
+  bool may_start_more(uint64_t running) const;
   bool done() const { return finished_ == supply_.count; }
   double progress() const { return done() ? 1 : static_cast<double>(finished_) / static_cast<double>(supply_.count); }
 

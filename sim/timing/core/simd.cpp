@@ -58,7 +58,6 @@ void Simd::start_group(const GroupRequest& request, Cycle now) {
   group.unfinished = supply_.wavefronts;
   group.releasing = false;
   ++resident_groups_;
-  ++groups_started_;
 
   const config::Config::Dispatch& dispatch = context_.config.dispatch;
   for (int i = 0; i < supply_.wavefronts; ++i) {

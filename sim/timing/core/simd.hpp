@@ -39,7 +39,7 @@ class Simd {
   bool may_issue_outside() const;  // Whether issue() could now send a request, or end a wavefront.
 
   Cycle reached() const { return charged_until_; }
-  uint64_t groups_started() const { return groups_started_; }
+  int resident_groups() const { return resident_groups_; }
   void check_finished() const;
   // Charges the cycles up to the end of the run.
   void close_counters(Cycle end);
@@ -124,7 +124,6 @@ class Simd {
   std::deque<ResidentGroup> groups_;
   std::vector<ResidentGroup*> free_groups_;
   int resident_groups_ = 0, responses_awaited_ = 0;
-  uint64_t groups_started_ = 0;
   std::vector<Resident*> by_slot_;
   std::vector<WavefrontView*> residents_;  // Oldest first.
   IssueQueue alu_queue_, other_queue_;
