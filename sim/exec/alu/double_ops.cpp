@@ -107,8 +107,19 @@ uint64_t muladd(const uint64_t* s, const arithmetic::Datapath& datapath, arithme
 void mul_by_definition(const MicroOp& op, Frame& frame) { by_definition(op, frame, 0, lane_count, mul); }
 void muladd_by_definition(const MicroOp& op, Frame& frame) { by_definition(op, frame, 0, lane_count, muladd); }
 
-// The host cuts all the products while it rounds towards zero, and then goes back to add. Rounding that way turns an
-// overflow into the largest number. Those and NaNs show in the sum of the products' squares, which is cheap to check.
+// AVX-512 can name the rounding in the instruction. Other hosts must switch their mode, which is slow.
+#if HWY_TARGET <= HWY_AVX3
+constexpr bool switches_mode_to_cut = false;
+HWY_INLINE D cut_product(D a, D b) {
+  return D{_mm512_maskz_mul_round_pd(0xFF, a.raw, b.raw, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)};
+}
+#else
+constexpr bool switches_mode_to_cut = true;
+HWY_INLINE D cut_product(D a, D b) { return a * b; }
+#endif
+
+// The host cuts all the products by rounding towards zero, and then adds. Rounding that way turns an overflow into the
+// largest number. Those and NaNs show in the sum of the products' squares, which is cheap to check.
 template <bool narrower>
 void muladd_truncated(const MicroOp& op, Frame& frame) {
   if (op.immediate != mode_bits({})) return muladd_by_definition(op, frame);
@@ -117,15 +128,16 @@ void muladd_truncated(const MicroOp& op, Frame& frame) {
   Lanes &out_low = frame[op.out[0]], &out_high = frame[op.out[1]];
   std::array<Doubles, lane_count / width> products;
 
-  switch_mode({.rounding = isa::Rounding::toward_zero}, products.data());
+  if (switches_mode_to_cut) switch_mode({.rounding = isa::Rounding::toward_zero}, products.data());
   Doubles squares{wide(0), wide(0)};
   HWY_UNROLL(8)
   for (int lane = 0; lane < lane_count; lane += width) {
     const Doubles a = load_pair(a_low, a_high, lane), b = load_pair(b_low, b_high, lane);
-    const auto [first, second] = products[lane / width] = {a.first * b.first, a.second * b.second};
+    const auto [first, second] =
+        products[lane / width] = {cut_product(a.first, b.first), cut_product(a.second, b.second)};
     squares = {hn::MulAdd(first, first, squares.first), hn::MulAdd(second, second, squares.second)};
   }
-  switch_mode({}, products.data());
+  if (switches_mode_to_cut) switch_mode({}, products.data());
 
   const D kept = from_bits(~uint64_t{0} << (narrower ? 53 - frame.datapath.product_bits : 0));
   const auto cut = [kept](D product) { return narrower ? hn::And(product, kept) : product; };
