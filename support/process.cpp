@@ -21,7 +21,7 @@ namespace vliw5 {
 namespace {
 
 constexpr size_t max_message_bytes = 1 << 20;
-#ifdef __SANITIZE_ADDRESS__
+#ifdef VLIW5_SANITIZE
 constexpr rlimit memory_limit{RLIM_INFINITY, RLIM_INFINITY};  // The sanitizer reserves terabytes of addresses.
 #else
 constexpr rlimit memory_limit{rlim_t{2} << 30, rlim_t{2} << 30};  // A runaway macro allocates without end.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "isa/launch_constants.hpp"
 #include "isa/target.hpp"
@@ -11,17 +12,8 @@
 #include "sim/report/totals.hpp"
 #include "studies/dp/measurements.hpp"
 #include "support/errors.hpp"
-#include "support/files.hpp"
 
 namespace vliw5::fuzz {
-namespace {
-
-std::vector<std::string> file_named(const std::string& path, std::string_view suffix) {
-  if (!path.ends_with(suffix)) return {};
-  return {read_file(path)};
-}
-
-}  // namespace
 
 std::string memory_file(std::string_view bytes) {
   static const int file = memfd_create("input", 0);
@@ -54,9 +46,5 @@ bool feed_printed(std::string_view input) {
   buffer.resize(size_t{record_vectors + 1} * isa::channels);
   return !bind::read_printed(buffer, buffer.size(), tables).text.empty();
 }
-
-std::vector<std::string> result_seeds(const std::string& path) { return file_named(path, ".json"); }
-std::vector<std::string> measurement_seeds(const std::string& path) { return file_named(path, ".csv"); }
-std::vector<std::string> printed_seeds(const std::string& path) { return file_named(path, ".printed"); }
 
 }  // namespace vliw5::fuzz

@@ -4,34 +4,26 @@
 #include <boost/crc.hpp>
 
 #include "assembler/assembler.hpp"
+#include "drivers/opencl/binary.hpp"
 #include "frontend_spirv/compiler.hpp"
 #include "frontend_spirv/tools.hpp"
 #include "isa/binary.hpp"
 #include "isa/bytes.hpp"
+#include "isa/cal_image.hpp"
 #include "isa/check.hpp"
+#include "support/hash.hpp"
 #include "support/npy.hpp"
 #include "tests/fuzz/any_launch.hpp"
+#include "tests/fuzz/debugger_script.hpp"
+#include "tests/fuzz/findings.hpp"
 #include "tests/fuzz/machine_code.hpp"
 #include "tests/fuzz/saved_data.hpp"
+#include "tests/fuzz/source_text.hpp"
 
 namespace vliw5::fuzz {
 namespace {
 
 using Inputs = std::vector<std::string>;
-
-// A refusal is no finding.
-bool accepts(const auto& work) {
-  try {
-    work();
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
-void require(bool holds, const std::string& promise) {
-  if (!holds) throw InternalError("broken: " + promise);
-}
 
 // The metadata steers the launch, so a program is run a little way too.
 void start(const isa::Program& program, Device& device) try {
@@ -115,6 +107,29 @@ bool feed_binary(std::string_view input) {
   return feed_container(sealed.append(reinterpret_cast<const char*>(&checksum), sizeof checksum));
 }
 
+constexpr std::string_view opencl_header = "vliw5 OpenCL program";
+
+// As it is, and again with its hash put right.
+bool feed_opencl_binary(std::string_view input) {
+  const isa::Target target = devices()[static_cast<size_t>(isa::Generation::evergreen)].config().target();
+  if (accepts([&] { opencl::unpack_binary(input, target); })) return true;
+  const size_t hash_bytes = content_hash("").size();
+  if (input.size() < hash_bytes + sizeof(uint32_t)) return false;
+  const std::string_view unsealed = input.substr(0, input.size() - hash_bytes);
+  const std::string hash = content_hash(unsealed.substr(0, unsealed.size() - sizeof(uint32_t)));
+  return accepts([&] { opencl::unpack_binary(std::string(unsealed) + hash, target); });
+}
+
+// What a program hands a driver. CAL's images come without their length, which the driver finds first.
+bool feed_driver_binary(std::string_view input) {
+  if (input.starts_with(opencl_header)) return feed_opencl_binary(input);
+  const std::optional<size_t> size = isa::cal_image_size(input);
+  std::vector<isa::CalKernel> kernels;
+  if (!size || !accepts([&] { kernels = isa::load_cal_image(input.substr(0, *size)); })) return false;
+  accepts([&] { isa::save_cal_image(kernels); });
+  return feed_container(input);
+}
+
 bool feed_npy(std::string_view input) {
   const std::string path = memory_file(input);
   Array array;
@@ -175,6 +190,23 @@ Inputs spirv_seeds(const std::string& path) {
   return {spirv::simplify(input, spirv::compile_to_spirv(input, input.bytes, {.stage = stage}, "main"), true)};
 }
 
+Inputs driver_binary_seeds(const std::string& path) {
+  return file_if(path, [](std::string_view bytes) {
+    return bytes.starts_with(opencl_header) || (bytes.starts_with("\177ELF") && isa::cal_image_size(bytes));
+  });
+}
+
+Inputs file_named(const std::string& path, std::initializer_list<std::string_view> suffixes) {
+  const bool is_named = std::ranges::any_of(suffixes, [&](std::string_view suffix) { return path.ends_with(suffix); });
+  return is_named ? Inputs{read_file(path)} : Inputs{};
+}
+
+Inputs result_seeds(const std::string& path) { return file_named(path, {".json", ".jsonl"}); }
+Inputs measurement_seeds(const std::string& path) { return file_named(path, {".csv"}); }
+Inputs printed_seeds(const std::string& path) { return file_named(path, {".printed"}); }
+Inputs debugger_seeds(const std::string& path) { return file_named(path, {".debug"}); }
+Inputs source_text_seeds(const std::string& path) { return file_named(path, {".cu", ".hlsl", ".comp", ".frag"}); }
+
 Inputs npy_seeds(const std::string& path) {
   return file_if(path, [](std::string_view bytes) { return bytes.starts_with("\x93NUMPY"); });
 }
@@ -190,6 +222,9 @@ constexpr Target all_targets[] = {
     {"results", Piece::line, feed_results, result_seeds},
     {"measurements", Piece::line, feed_measurements, measurement_seeds},
     {"printf", Piece::byte, feed_printed, printed_seeds},
+    {"driver_binary", Piece::byte, feed_driver_binary, driver_binary_seeds},
+    {"debugger", Piece::line, feed_debugger, debugger_seeds},
+    {"source_text", Piece::line, feed_source_text, source_text_seeds},
 };
 
 }  // namespace

@@ -2,20 +2,27 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <random>
+
+#include "support/files.hpp"
 
 namespace vliw5::fuzz {
 namespace {
 
+std::vector<std::string> seed_files() {
+  std::vector<std::string> paths = {SOURCE_ROOT "/examples/scale.il", SOURCE_ROOT "/tests/cli/version1/result.json",
+                                    SOURCE_ROOT "/tests/cli/since_0_3_0/cal_image.bin",
+                                    SOURCE_ROOT "/tests/opencl/version2.bin", LLVM_OUTPUT "/compute.cypress.elf"};
+  for (const auto& entry : std::filesystem::directory_iterator(SOURCE_ROOT "/tests/fuzz/seeds"))
+    paths.push_back(entry.path());
+  return paths;
+}
+
 TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
   for (const Target& target : targets()) {
     int accepted = 0;
-    for (const char* path : {SOURCE_ROOT "/examples/scale.il", SOURCE_ROOT "/workloads/kernels/sum-lds.il",
-                             SOURCE_ROOT "/tests/fuzz/seeds/fortran.npy", SOURCE_ROOT "/tests/fuzz/seeds/keys.isa",
-                             SOURCE_ROOT "/tests/fuzz/seeds/memories.comp", SOURCE_ROOT "/tests/fuzz/seeds/pixels.frag",
-                             SOURCE_ROOT "/tests/fuzz/seeds/card.csv", SOURCE_ROOT "/tests/fuzz/seeds/values.printed",
-                             SOURCE_ROOT "/tests/cli/version1/result.json", SOURCE_ROOT "/tests/fuzz/seeds/amd.elf",
-                             LLVM_OUTPUT "/compute.cypress.elf"})
+    for (const std::string& path : seed_files())
       for (const std::string& seed : target.seeds(path)) {
         accepted += target.feed(seed);
         target.feed(seed.substr(0, seed.size() / 2));
@@ -23,6 +30,11 @@ TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
       }
     EXPECT_GT(accepted, 0) << target.name;
   }
+}
+
+TEST(FuzzTargets, EachDebuggedKernelTakesEveryCommand) {
+  const std::string script = read_file(SOURCE_ROOT "/tests/fuzz/seeds/commands.debug");
+  for (const char* padding : {"", " ", "  ", "   "}) EXPECT_TRUE(find_target("debugger").feed(script + padding));
 }
 
 TEST(FuzzTargets, SpirvWithAWrongWordIsCompiledOrRefused) {
