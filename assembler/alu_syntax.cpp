@@ -86,8 +86,10 @@ bool read_result(Scanner& scanner, AluLine& line) {
     return true;
   }
   if (op.has(flag::lds)) return skip_queue_destination(scanner);
-  if (op.has(flag::loads_ar) && (scanner.accept_word("AR") || scanner.accept_word("A0")))
-    return scanner.channel(), true;
+  if (op.has(flag::loads_ar) && (scanner.accept_word("AR") || scanner.accept_word("A0"))) {
+    scanner.channel();
+    return true;
+  }
   if (op.result == ValueType::none && !at_register(scanner)) return false;
   line.alu.write = true;
   line.destination = read_destination(scanner);

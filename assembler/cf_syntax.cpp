@@ -48,7 +48,10 @@ KcacheWindow read_window(Scanner& scanner, KcacheWindow window) {
   window.buffer = static_cast<uint8_t>(*buffer);
   window.line = static_cast<uint8_t>(first / kcache_line_constants);
   window.mode = count > kcache_line_constants ? KcacheMode::two_lines : KcacheMode::one_line;
-  if (scanner.accept("+")) scanner.expect("AL"), window.mode = KcacheMode::loop_indexed;
+  if (scanner.accept("+")) {
+    scanner.expect("AL");
+    window.mode = KcacheMode::loop_indexed;
+  }
   scanner.expect(")");
   return window;
 }
@@ -132,6 +135,16 @@ void read_plain_operands(Scanner& scanner, CfLine& line) {
   }
 }
 
+bool has_whole_quad_bit(CfFormat format, const Features& has) {
+  switch (format) {
+    case CfFormat::alu_clause: return true;
+    case CfFormat::alu_extended: return false;
+    case CfFormat::plain:
+    case CfFormat::fetch_clause: return has.whole_quad_bit;
+    default: return !has.wide_cf_fields;  // There an export's bit is MARK.
+  }
+}
+
 std::string format_head(const CfInstruction& cf, Generation generation) {
   const std::string name(info(cf.op).name);
   switch (info(cf.op).format) {
@@ -194,8 +207,7 @@ void cf_flags(Flags& flags, CfLine& line, Generation generation) {
   flags.word("NO_BARRIER", cf.barrier, false);
   if (flags.custom("BARRIER")) cf.barrier = true;
   const Features& has = features(generation);
-  if (alu ? format == CfFormat::alu_clause : exports ? !has.wide_cf_fields : has.whole_quad_bit)
-    flags.word("WHOLE_QUAD WHOLE_QUAD_MODE WQM", cf.whole_quad_mode);
+  if (has_whole_quad_bit(format, has)) flags.word("WHOLE_QUAD WHOLE_QUAD_MODE WQM", cf.whole_quad_mode);
   if (!alu) flags.word(has.wide_cf_fields ? "VPM VALID_PIX" : "VALID_PIX VPM", cf.valid_pixel_mode);
   if (!alu && flags.custom("END_OF_PROGRAM")) cf.end_of_program = true;
   flags.odd_bits(cf.odd_bits, 2);

@@ -55,17 +55,24 @@ void read_address(Scanner& scanner, const CfName& name, Export& out) {
 }
 
 void read_memory_operands(Scanner& scanner, const CfName& name, Export& out, Generation generation) {
-  const bool reads = name.reads || (!name.writes && at_register(scanner)), r6xx = features(generation).cf_memory_reads;
+  const bool reads = name.reads || (!name.writes && at_register(scanner));
+  const bool r6xx = features(generation).cf_memory_reads;
   if (reads && !r6xx)
     scanner.fail(
         "only R6xx reads memory with a CF instruction; use MEM_SCATTER_READ_VF or MEM_SCRATCH_READ_VF in a VTX clause");
   if (name.acknowledged && r6xx) scanner.fail("R6xx has no acknowledged writes; leave out _ACK");
   out.type = reads || name.acknowledged ? memory_read_or_ack : 0;
   out.elem_size = 3;
-  if (!reads) read_address(scanner, name, out), scanner.expect(",");
+  if (!reads) {
+    read_address(scanner, name, out);
+    scanner.expect(",");
+  }
   read_data_register(scanner, out);
   read_mask(scanner, out);
-  if (reads) scanner.expect(","), read_address(scanner, name, out);
+  if (reads) {
+    scanner.expect(",");
+    read_address(scanner, name, out);
+  }
 }
 
 // RAT(1)[R3].x___, R4

@@ -121,7 +121,10 @@ bool read_forwarded(Scanner& scanner, std::string_view name) {
 std::optional<uint16_t> read_queue(Scanner& scanner) {
   const bool b = scanner.accept_word("QB");
   if (!b && !scanner.accept_word("QA")) return std::nullopt;
-  if (scanner.accept("[")) scanner.integer(0, INT_MAX), scanner.expect("]");
+  if (scanner.accept("[")) {
+    scanner.integer(0, INT_MAX);
+    scanner.expect("]");
+  }
   return (scanner.accept(".POP") ? sel::lds_pop_a : sel::lds_queue_a) + b;
 }
 
@@ -133,7 +136,10 @@ uint16_t read_named_source(Scanner& scanner) {
   if (name.starts_with(manual_prefix)) name.remove_prefix(manual_prefix.size());
   std::vector<std::string> known = {"R0", "T0", "SR0", "C0", "KC0", "PV", "PS", "QA", "QB"};
   for (const NamedSource& source : named_sources) {
-    if (source.name == name) return scanner.word(), source.select;
+    if (source.name == name) {
+      scanner.word();
+      return source.select;
+    }
     known.emplace_back(source.name);
   }
   scanner.fail(fmt::format("unknown operand {}{}", typed, suggestion(name, known)));

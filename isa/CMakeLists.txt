@@ -1,1 +1,1 @@
-vliw5_library(isa USES vliw5_support)
+vliw5_library(isa USES vliw5_support FOLDERS containers)

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "isa/bytes.hpp"
-#include "isa/cal_elf.hpp"
-#include "isa/cal_image.hpp"
 #include "isa/code.hpp"
-#include "isa/elf.hpp"
+#include "isa/containers/cal_elf.hpp"
+#include "isa/containers/cal_image.hpp"
+#include "isa/containers/elf.hpp"
 #include "isa/metadata_text.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -26,11 +26,6 @@ constexpr uint32_t format_version = 2;
 struct Header {
   uint32_t version, generation, code_bytes, line_table_bytes, source_name_bytes, metadata_bytes;
 };
-
-template <class T>
-std::string_view bytes_of(const T* items, size_t count = 1) {
-  return {reinterpret_cast<const char*>(items), count * sizeof(T)};
-}
 
 uint32_t checksum(std::string_view bytes) {
   boost::crc_32_type crc;
@@ -97,19 +92,18 @@ std::vector<Program> load_any(std::string_view bytes) {
 
 }  // namespace
 
-std::string raw_code(const Program& program) { return std::string(bytes_of(program.code.data(), program.code.size())); }
+std::string raw_code(const Program& program) { return std::string(bytes_of(program.code)); }
 
 std::string save_binary(const Program& program) {
-  const std::string parts[] = {raw_code(program),
-                               std::string(bytes_of(program.source_lines.data(), program.source_lines.size())),
-                               program.source_name, format_metadata(program.metadata)};
+  const std::string parts[] = {raw_code(program), std::string(bytes_of(program.source_lines)), program.source_name,
+                               format_metadata(program.metadata)};
   const auto size = [&](int part) { return static_cast<uint32_t>(parts[part].size()); };
   const Header header = {format_version, static_cast<uint32_t>(program.generation), size(0), size(1), size(2), size(3)};
   std::string bytes(magic);
-  bytes += bytes_of(&header);
+  append_record(bytes, header);
   for (const std::string& part : parts) bytes += part;
-  const uint32_t crc = checksum(bytes);
-  return bytes.append(bytes_of(&crc));
+  append_record(bytes, checksum(bytes));
+  return bytes;
 }
 
 bool is_binary(std::string_view bytes) { return bytes.starts_with(magic.front()); }

@@ -2,12 +2,14 @@
 
 #include <bit>
 #include <cstring>
+#include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "support/errors.hpp"
 
-// Reads little-endian records out of a file, and refuses any that the file is too short for.
+// Little-endian records in a file. Reading refuses any that the file is too short for.
 namespace vliw5::isa {
 
 static_assert(std::endian::native == std::endian::little);
@@ -33,6 +35,17 @@ std::vector<T> records(std::string_view bytes) {
   std::vector<T> all(bytes.size() / sizeof(T));
   if (!all.empty()) std::memcpy(all.data(), bytes.data(), all.size() * sizeof(T));
   return all;
+}
+
+template <class T>
+std::string_view bytes_of(const std::vector<T>& records) {
+  return {reinterpret_cast<const char*>(records.data()), records.size() * sizeof(T)};
+}
+
+template <class T>
+void append_record(std::string& bytes, const T& record) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
 }
 
 }  // namespace vliw5::isa

@@ -186,7 +186,11 @@ struct Key {
 };
 
 constexpr Key keys[] = {
-    {"ShaderType", [](Items& in, Metadata& m) { read_stage(in, m), m.stage_stated = true; }},
+    {"ShaderType",
+     [](Items& in, Metadata& m) {
+       read_stage(in, m);
+       m.stage_stated = true;
+     }},
     {"SQ_PGM_RESOURCES:NUM_GPRS", [](Items& in, Metadata& m) { m.gprs = in.number(0, largest); }},
     {"SQ_PGM_RESOURCES:STACK_SIZE", [](Items& in, Metadata& m) { m.stack_entries = in.number(0, largest); }},
     {"SQ_PGM_RESOURCES_2",

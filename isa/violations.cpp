@@ -61,9 +61,8 @@ std::string describe(const Violation& violation, const Bundle& bundle, const Tar
     case Rule::source: return fmt::format("{} reads a source that {} does not have", here, target.name);
     case Rule::index_mode:
       return fmt::format(
-          "{} cannot be indexed that way on {}: a bundle uses one component of AR (from Evergreen on, x), only AL "
-          "indexes "
-          "the kcache, and shared registers start with R700",
+          "{} cannot be indexed that way on {}: a bundle uses one component of AR (from Evergreen on, x), "
+          "only AL indexes the kcache, and shared registers start with R700",
           here, target.name);
     case Rule::ar_load_and_use: return "a bundle cannot both load AR and index with it";
     case Rule::two_predicate_ops:

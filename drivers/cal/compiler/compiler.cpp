@@ -11,7 +11,7 @@
 #include "drivers/cal/runtime/targets.hpp"
 #include "drivers/common/clock.hpp"
 #include "frontend_il/parser.hpp"
-#include "isa/cal_image.hpp"
+#include "isa/containers/cal_image.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 

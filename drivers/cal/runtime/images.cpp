@@ -12,8 +12,8 @@
 #include <optional>
 
 #include "drivers/cal/runtime/calls.hpp"
-#include "isa/cal_image.hpp"
 #include "isa/code.hpp"
+#include "isa/containers/cal_image.hpp"
 #include "support/files.hpp"
 #include "support/fork_safe_mutex.hpp"
 

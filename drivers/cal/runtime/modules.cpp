@@ -4,7 +4,7 @@
 #include "drivers/cal/runtime/state.hpp"
 #include "drivers/cal/runtime/targets.hpp"
 #include "isa/binary.hpp"
-#include "isa/cal_image.hpp"
+#include "isa/containers/cal_image.hpp"
 #include "sim/bind/geometry.hpp"
 #include "sim/exec/kernel.hpp"
 #include "sim/timing/occupancy.hpp"

@@ -1,4 +1,4 @@
-#include "isa/elf.hpp"
+#include "isa/containers/elf.hpp"
 
 #include "isa/bytes.hpp"
 #include "support/files.hpp"

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "isa/bytes.hpp"
-#include "isa/cal_elf.hpp"
-#include "isa/cal_image.hpp"
+#include "isa/containers/cal_elf.hpp"
+#include "isa/containers/cal_image.hpp"
 #include "isa/metadata_text.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "isa/cal_elf.hpp"
+#include "isa/containers/cal_elf.hpp"
 
 #include <array>
 

@@ -8,8 +8,8 @@
 
 #include "isa/binary.hpp"
 #include "isa/bytes.hpp"
-#include "isa/cal_elf.hpp"
-#include "isa/cal_image.hpp"
+#include "isa/containers/cal_elf.hpp"
+#include "isa/containers/cal_image.hpp"
 #include "isa/metadata_text.hpp"
 #include "support/arithmetic.hpp"
 
@@ -21,11 +21,6 @@ using namespace std::string_view_literals;
 
 constexpr std::string_view section_names = "\0.shstrtab\0.text\0.data\0.symtab\0.strtab\0\0"sv;
 constexpr size_t segments_an_encoding = 2, sections_an_encoding = 4;
-
-template <class T>
-void append_record(std::string& bytes, const T& record) {
-  bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
-}
 
 std::string padded(std::string text) {
   text.resize(round_up(text.size(), word_bytes));
@@ -84,11 +79,8 @@ std::string note_record(std::string owner, Note type, std::string_view payload) 
 std::string amd_notes(std::map<Note, std::vector<uint32_t>> notes) {
   for (const uint32_t single_word : {4, 8, 13, 15, 17}) notes[Note{single_word}] = {0};
   std::string bytes;
-  for (const uint32_t type : {2, 3, 16, 4, 5, 6, 7, 8, 9, 10, 11, 13, 12, 1, 14, 15, 17}) {
-    std::string payload;
-    for (const uint32_t word : notes[Note{type}]) append_record(payload, word);
-    bytes += note_record("ATI CAL", Note{type}, payload);
-  }
+  for (const uint32_t type : {2, 3, 16, 4, 5, 6, 7, 8, 9, 10, 11, 13, 12, 1, 14, 15, 17})
+    bytes += note_record("ATI CAL", Note{type}, bytes_of(notes[Note{type}]));
   return bytes;
 }
 
@@ -146,10 +138,10 @@ class ImageWriter {
                                     .e_shentsize = sizeof(Elf32_Shdr),
                                     .e_shnum = static_cast<uint16_t>(sections_.size()),
                                     .e_shstrndx = 1});
-    for (const Elf32_Phdr& segment : segments_) append_record(bytes, segment);
-    for (const cal_elf::Encoding& encoding : dictionary_) append_record(bytes, encoding);
+    bytes += bytes_of(segments_);
+    bytes += bytes_of(dictionary_);
     bytes += section_names;
-    for (const Elf32_Shdr& section : sections_) append_record(bytes, section);
+    bytes += bytes_of(sections_);
     return bytes + body_;
   }
 

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "isa/bytes.hpp"
-#include "isa/cal_elf.hpp"
-#include "isa/elf.hpp"
+#include "isa/containers/cal_elf.hpp"
+#include "isa/containers/elf.hpp"
 #include "support/arithmetic.hpp"
 #include "support/text.hpp"
 

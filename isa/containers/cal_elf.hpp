@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/elf.hpp"
+#include "isa/containers/elf.hpp"
 
 // The layout of AMD's CAL ELF, which is both a CAL image and the inner file of an OpenCL binary.
 namespace vliw5::isa::cal_elf {

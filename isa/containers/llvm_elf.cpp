@@ -5,7 +5,7 @@
 #include <map>
 
 #include "isa/bytes.hpp"
-#include "isa/elf.hpp"
+#include "isa/containers/elf.hpp"
 #include "support/arithmetic.hpp"
 
 namespace vliw5::isa {
