@@ -199,10 +199,10 @@ class Debugger::Session : public Watcher {
   bool obey_next_command() {
     const std::optional<std::string> line = console_.read();
     if (!line) throw Quit();
-    const std::vector<std::string> words = words_of(*line);
-    if (words.empty()) return true;
     std::optional<Document> reply;
     try {
+      const std::vector<std::string> words = words_of(*line);
+      if (words.empty()) return true;
       reply = run_command(to_lower(words[0]), Words(words).subspan(1));
     } catch (const InputError& error) {
       console_.complain(error);

@@ -166,12 +166,13 @@ Document Breakpoints::add(Words words, const Scope& scope) {
 }
 
 Document Breakpoints::remove(Words words) {
-  if (words.empty()) all_.clear();
+  std::set<uint64_t> named;
   for (const std::string& word : words) {
-    const auto point = std::ranges::find(all_, parse_count(word, 0, any_number), &Breakpoint::id);
-    if (point == all_.end()) throw InputError("there is no breakpoint " + word);
-    all_.erase(point);
+    const uint64_t id = parse_count(word, 0, any_number);
+    if (std::ranges::count(all_, id, &Breakpoint::id) == 0) throw InputError("there is no breakpoint " + word);
+    named.insert(id);
   }
+  std::erase_if(all_, [&](const Breakpoint& point) { return words.empty() || named.contains(point.id); });
   return list();
 }
 

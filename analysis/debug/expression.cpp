@@ -50,7 +50,21 @@ Object object_of(Number number) {
 Object truth(bool holds) { return object_of({holds ? 1.0L : 0.0L}); }
 bool is_true(const Object& object) { return number_of(object).value != 0; }
 
+// In two's complement, with as many bits as it takes.
+Number apply_to_bits(std::string_view op, Number a, Number b) {
+  constexpr int bits = 64;
+  if (!a.is_integer || !b.is_integer)
+    throw InputError(fmt::format("{} takes integers; int(...) takes a register's bits as one", op));
+  const auto left = static_cast<__int128>(a.value), right = static_cast<__int128>(b.value);
+  if (op == "&") return {static_cast<long double>(left & right)};
+  if (op == "|") return {static_cast<long double>(left | right)};
+  if (op == "^") return {static_cast<long double>(left ^ right)};
+  if (right < 0 || right >= bits) throw InputError(fmt::format("a shift is by 0 to {} bits", bits - 1));
+  return {std::floor(std::ldexp(a.value, static_cast<int>(op == "<<" ? right : -right)))};
+}
+
 Object apply(std::string_view op, Number a, Number b) {
+  if (op == "&" || op == "|" || op == "^" || op == "<<" || op == ">>") return object_of(apply_to_bits(op, a, b));
   const bool integers = a.is_integer && b.is_integer;
   if (op == "+") return object_of({a.value + b.value, integers});
   if (op == "-") return object_of({a.value - b.value, integers});
@@ -103,11 +117,13 @@ class ExpressionParser {
 
   Evaluator parse(size_t level = 0) {
     static const std::vector<std::vector<std::string_view>> operators = {
-        {"||"}, {"&&"}, {"==", "!=", "<=", ">=", "<", ">"}, {"+", "-"}, {"*", "/", "%"}};
+        {"||"},       {"&&"},     {"|"},          {"^"}, {"&"}, {"==", "!="}, {"<=", ">=", "<", ">"},
+        {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
     if (level == operators.size()) return unary();
     Evaluator left = parse(level + 1);
     while (true) {
-      const auto op = std::ranges::find_if(operators[level], [&](std::string_view each) { return take(each); });
+      const auto op =
+          std::ranges::find_if(operators[level], [&](std::string_view each) { return take_operator(each); });
       if (op == operators[level].end()) return left;
       left = binary(*op, left, parse(level + 1));
     }
@@ -119,6 +135,11 @@ class ExpressionParser {
     if (!rest_.starts_with(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
+  }
+
+  bool take_operator(std::string_view op) {
+    const bool is_half = (op == "&" && trim(rest_).starts_with("&&")) || (op == "|" && trim(rest_).starts_with("||"));
+    return !is_half && take(op);
   }
 
   [[noreturn]] void expected(std::string_view what) const {
@@ -147,7 +168,7 @@ class ExpressionParser {
     const long double value = std::strtold(digits.c_str(), &end);
     const std::string_view taken = rest_.substr(0, end - digits.c_str());
     rest_.remove_prefix(taken.size());
-    const bool is_integer = taken.find_first_of(taken.starts_with("0x") ? ".pP" : ".eE") == taken.npos;
+    const bool is_integer = taken.find_first_of(to_lower(taken).starts_with("0x") ? ".pP" : ".eE") == taken.npos;
     const bool is_single = !is_integer && rest_.starts_with('f') && take("f");
     return [=](const Scope&, int) { return object_of({is_single ? static_cast<float>(value) : value, is_integer}); };
   }

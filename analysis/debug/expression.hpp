@@ -4,7 +4,7 @@
 
 namespace vliw5::analysis {
 
-// A name with its members and indices, or C's arithmetic, comparisons and logic on those.
+// A name with its members and indices, or C's arithmetic, bit operations, comparisons and logic on those.
 class Expression {
  public:
   // Takes as many of the words as belong to it. Throws InputError.

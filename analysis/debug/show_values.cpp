@@ -68,8 +68,9 @@ Record values_of(const Scope& scope, const Expression& expression, std::optional
 // What follows the name that they share: "xy" of "r1.xy". A lone number of a variable is "value".
 std::string key_of(const std::string& title, bool is_alone) {
   const size_t dot = title.rfind('.');
-  const bool is_channel = dot != title.npos && title.find_first_not_of("xyzwt", dot + 1) == title.npos;
-  if (is_channel && title.find_first_of(" +-*/%<>=") == title.npos && (is_alone || title[dot - 1] != ']'))
+  const bool is_channel =
+      dot != title.npos && !title.ends_with('.') && title.find_first_not_of("xyzwt", dot + 1) == title.npos;
+  if (is_channel && title.find_first_of(" +-*/%<>=&|^") == title.npos && (is_alone || title[dot - 1] != ']'))
     return title.substr(dot + 1);
   if (is_alone) return "value";
   std::string key = title;
@@ -207,9 +208,9 @@ Document show_variables(const Scope& scope) {
     std::vector<std::string> values;
     if (object.type.bytes <= 4 * values_a_line * 2)
       for (const Cell& cell : cells_of(object)) values.push_back(cell_text(cell, object));
-    const bool agree =
+    const bool has_no_value =
         std::ranges::count(values, not_assigned) + std::ranges::count(values, optimised_away) == std::ssize(values);
-    if (agree) values.resize(1, fmt::format("({} bytes)", object.type.bytes));
+    if (has_no_value) values.resize(1, fmt::format("({} bytes)", object.type.bytes));
     table.push_back({{"name", name}, {"value", fmt::format("{}", fmt::join(values, ", "))}});
   }
   Document reply{.tables = {{"variables", table}}, .text = fmt::format("Thread {}\n{}", thread, table_text(table))};

@@ -244,3 +244,25 @@ def test_the_command_builds_without_optimisation(cli, switch):
     script = "break line 14\ncontinue\nprint unused 2\n"
     done = subprocess.run([cli.path, *options.split(), switch], input=script, capture_output=True, text=True)
     assert shown(json.loads(done.stdout.splitlines()[-1])) == ["6"]
+
+
+def test_expressions_follow_c():
+    """The values are those that a C compiler gives."""
+    values = {
+        "0 == 1 < 0": 1,
+        "2 < 3 != 3 < 2": 1,
+        "6 & 3 == 3": 0,
+        "1 | 6 ^ 3 & 2": 5,
+        "1 << 2 + 1": 8,
+        "1 << 3 > 7 >> 1": 1,
+        "-7 >> 1": -4,
+        "-1 & 0XFE": 254,
+        "2 & 1 || 4 | 1 && 2": 1,
+        "-7 / 2 * 2 + -7 % 2": -7,
+        "n >> 4 & 12": 8,
+    }
+    replies = stencil([f"print {text} 0" for text in values], optimise=False)[1:]
+    assert [int(shown(reply)[0]) for reply in replies] == list(values.values())
+    for text, cause in [("1.5 & 1", "takes integers"), ("1 << 64", "0 to 63")]:
+        with pytest.raises(vliw5.InputError, match=cause):
+            stencil([f"print {text}"])
