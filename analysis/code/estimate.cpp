@@ -110,7 +110,8 @@ class Walk {
         lanes_ / (vertex_cache ? chip_.vertex.addresses_per_cycle : chip_.texture.addresses_per_cycle);
     const double data = lanes_ * bytes_selected(fetch.dst_sel) / chip_.l1.bytes_per_cycle;
     const double cycles = weight_ * std::max(addresses, data);
-    (vertex_cache ? vertices_ : data > addresses ? data_ : addresses_) += cycles;
+    double& texture_stage = data > addresses ? data_ : addresses_;
+    (vertex_cache ? vertices_ : texture_stage) += cycles;
     serial_ += cycles;
   }
 

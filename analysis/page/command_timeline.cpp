@@ -16,7 +16,11 @@ void CommandTimeline::thin_out() {
   std::ranges::sort(entries_, {},
                     [](const Entry& entry) { return std::tuple(entry.lane, entry.span.card, entry.span.start); });
   const int64_t end = std::ranges::max(entries_, {}, [](const Entry& entry) { return entry.span.end; }).span.end;
-  for (merge_neighbours(); entries_.size() > usual_room / 2 && resolution_ <= end; merge_neighbours()) resolution_ *= 2;
+  merge_neighbours();
+  while (entries_.size() > usual_room / 2 && resolution_ <= end) {
+    resolution_ *= 2;
+    merge_neighbours();
+  }
   room_ = std::max(usual_room, 2 * entries_.size());
 }
 

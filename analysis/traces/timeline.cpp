@@ -127,7 +127,7 @@ class Timeline : public ActivityView {
   WavefrontTracks::Row& add_row(WavefrontTracks& place) {
     const Track track{process(place.wavefront->simd).pid, next_tid_++};
     const std::string overlap = place.rows.empty() ? "" : fmt::format(" overlap {}", place.rows.size());
-    name("thread_name", track, fmt::format("WavefrontTracks {:02}{}", place.wavefront->slot, overlap));
+    name("thread_name", track, fmt::format("Place {:02}{}", place.wavefront->slot, overlap));
     return place.rows.emplace_back(track, std::nullopt);
   }
 

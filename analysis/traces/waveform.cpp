@@ -177,7 +177,9 @@ class Waveform : public View {
   }
 
   void stamp(Cycle cycle) {
-    if (cycle > written_to_) print(FMT_COMPILE("#{}\n"), written_to_ = cycle);
+    if (cycle <= written_to_) return;
+    written_to_ = cycle;
+    print(FMT_COMPILE("#{}\n"), cycle);
   }
 
   void write_before(Cycle limit) {

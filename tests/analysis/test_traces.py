@@ -136,6 +136,9 @@ def test_steps_that_overlap_get_tracks_of_their_own(cli):
     assert slices["alu"]["start"] < slices["texture"]["end"]
     assert slices["alu"]["tid"] != slices["texture"]["tid"]
     assert slices["launch"]["args"]["kernel"] == '<script>"\\.isa'
+    events = json.loads(Path("t.json").read_text())["traceEvents"]
+    tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    assert [tracks[slices[kind]["tid"]] for kind in ("texture", "alu")] == ["Place 00", "Place 00 overlap 1"]
 
 
 @pytest.mark.usefixtures("kernels")
