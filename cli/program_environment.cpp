@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 #include "sim/config/chips.hpp"
 #include "sim/plugins/build.hpp"
+#include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
@@ -22,8 +21,8 @@ void set_variable(const char* name, const std::string& value) { setenv(name, val
 
 // The variable is a list with colons.
 void prepend(const char* name, const std::string& value) {
-  const char* rest = std::getenv(name);
-  set_variable(name, rest && *rest ? value + ':' + rest : value);
+  const std::string rest = environment_variable(name);
+  set_variable(name, rest.empty() ? value : value + ':' + rest);
 }
 
 void pass_settings(const drivers::Settings& settings) {
@@ -71,25 +70,12 @@ void offer_clock(const fs::path& libraries) {
 
 }  // namespace
 
-ProgramEnvironment::Folder::Folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  const fs::path parent = fs::absolute(chosen && *chosen ? chosen : "/tmp");
-  path = parent / "vliw5-XXXXXX";
-  if (!mkdtemp(path.data()))
-    throw InputError(fmt::format("cannot make a folder in {}: {}", parent.string(), std::strerror(errno)));
-}
-
-ProgramEnvironment::Folder::~Folder() {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
-}
-
 ProgramEnvironment::ProgramEnvironment(drivers::Settings& settings, bool simulated_clock) {
-  settings.exec_folder = folder_.path;
+  settings.exec_folder = folder_.path();
   pass_settings(settings);
   // The drivers lie beside libvliw5: in a build, in an installation and in the wheel.
   const fs::path libraries = fs::canonical(plugins::core_library_path()).parent_path();
-  offer_drivers(libraries, folder_.path);
+  offer_drivers(libraries, folder_.path());
   if (simulated_clock) offer_clock(libraries);
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "drivers/common/settings.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace vliw5::cli {
 
@@ -14,16 +15,7 @@ class ProgramEnvironment {
   ProgramEnvironment(drivers::Settings& settings, bool simulated_clock);
 
  private:
-  struct Folder {
-    Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
-
-    std::string path;
-  };
-
-  Folder folder_;
+  TemporaryFolder folder_;
 };
 
 }  // namespace vliw5::cli

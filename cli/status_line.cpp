@@ -6,8 +6,9 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
+
+#include "support/environment.hpp"
 
 namespace vliw5::cli {
 namespace {
@@ -25,10 +26,7 @@ void send_aside(std::string_view before, const std::string& controls) {
 
 }  // namespace
 
-bool StatusLine::possible() {
-  const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) && !(kind && std::string_view(kind) == "dumb");
-}
+bool StatusLine::possible() { return isatty(STDERR_FILENO) && environment_variable("TERM") != "dumb"; }
 
 StatusLine::~StatusLine() {
   if (row_ > 0) send_aside("", std::string(scroll_everything) + row_with(row_, ""));

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 #include "support/errors.hpp"
@@ -11,20 +9,11 @@
 
 namespace vliw5::opencl_c {
 
-HeaderFolder::HeaderFolder() : path_(std::filesystem::temp_directory_path() / "vliw5-headers-XXXXXX") {
-  if (!mkdtemp(path_.data())) throw InputError(fmt::format("cannot make {}: {}", path_, std::strerror(errno)));
-}
-
-HeaderFolder::~HeaderFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 void HeaderFolder::add(const std::string& name, const std::string& text) const {
   const std::filesystem::path relative = std::filesystem::path(name).lexically_normal();
   if (relative.is_absolute() || !relative.has_filename() || *relative.begin() == ".." || relative == ".")
     throw InputError(fmt::format("a header's name is a relative path that does not go up, not '{}'", name));
-  const std::filesystem::path file = path_ / relative;
+  const std::filesystem::path file = path() / relative;
   std::error_code left_to_the_write;
   std::filesystem::create_directories(file.parent_path(), left_to_the_write);
   if (!std::filesystem::is_regular_file(file, left_to_the_write)) write_file(file, text);

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "isa/opcodes.hpp"
+#include "support/environment.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::opencl_c {
@@ -15,12 +15,7 @@ namespace {
 
 constexpr std::chrono::seconds stage_limit{120};
 
-std::string setting(const char* name, const char* otherwise) {
-  const char* value = std::getenv(name);
-  return value && *value ? value : otherwise;
-}
-
-std::string clang_name() { return setting("VLIW5_CLANG", "clang-19"); }
+std::string clang_name() { return environment_variable("VLIW5_CLANG", "clang-19"); }
 
 // It lies beside the library that holds this code. The path is taken at load, before anyone can change the folder.
 const std::string translator_path = [] {
@@ -69,7 +64,7 @@ Toolchain::Toolchain(isa::Target chip)
     : target(std::move(chip)),
       clang(find_program(clang_name())),
       translator(find_program(translator_path)),
-      libclc(setting("VLIW5_LIBCLC", "/usr/lib/clc") + "/nvptx--.bc") {}
+      libclc(environment_variable("VLIW5_LIBCLC", "/usr/lib/clc") + "/nvptx--.bc") {}
 
 std::string Toolchain::missing() const {
   if (translator.empty())

@@ -1,7 +1,6 @@
 #include "sim/threads.hpp"
 
-#include <cstdlib>
-
+#include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 
@@ -10,9 +9,7 @@ namespace vliw5 {
 int parse_threads(std::string_view text) { return static_cast<int>(parse_count(text, 0, most_threads)); }
 
 int default_threads() {
-  const char* text = std::getenv("VLIW5_THREADS");
-  if (text == nullptr || *text == '\0') return 0;
-  return in_context("VLIW5_THREADS", [text] { return parse_threads(text); });
+  return in_context("VLIW5_THREADS", [] { return parse_threads(environment_variable("VLIW5_THREADS", "0")); });
 }
 
 }  // namespace vliw5

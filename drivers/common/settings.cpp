@@ -1,7 +1,6 @@
 #include "drivers/common/settings.hpp"
 
 #include <cstdio>
-#include <cstdlib>
 #include <limits>
 
 #include "frontend_llvm/options.hpp"
@@ -9,6 +8,7 @@
 #include "sim/config/settings.hpp"
 #include "sim/plugins/loader.hpp"
 #include "sim/threads.hpp"
+#include "support/environment.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -19,20 +19,15 @@ namespace {
 // What `parse` makes of an environment variable, or of `otherwise` if it is unset or empty.
 template <class Parse>
 auto from_environment(const char* name, std::string_view otherwise, Parse parse) {
-  const char* value = std::getenv(name);
-  return in_context(name, [&] { return parse(std::string(value && *value ? value : otherwise)); });
+  return in_context(name, [&] { return parse(environment_variable(name, otherwise)); });
 }
 
 uint64_t count_from_environment(const char* name, const char* otherwise, uint64_t least, uint64_t most) {
   return from_environment(name, otherwise, [&](std::string_view text) { return parse_count(text, least, most); });
 }
 
-std::string text_from_environment(const char* name) {
-  return from_environment(name, "", [](std::string text) { return text; });
-}
-
 std::vector<std::string> list_from_environment(const char* name, std::string_view separators) {
-  const std::string text = text_from_environment(name);
+  const std::string text = environment_variable(name);
   std::vector<std::string> list;
   for (const std::string_view item : split(text, separators))
     if (!trim(item).empty()) list.emplace_back(trim(item));
@@ -79,11 +74,11 @@ Settings settings_from_environment(const ChipChoice& choice) {
     opencl_c::compiler_options(text);
     return text;
   });
-  settings.statistics_path = text_from_environment("VLIW5_STATS");
+  settings.statistics_path = environment_variable("VLIW5_STATS");
   settings.options.hash_inputs = !settings.statistics_path.empty();
-  settings.exec_folder = text_from_environment("VLIW5_EXEC_FOLDER");
-  settings.exec_shows_progress = text_from_environment("VLIW5_EXEC_PROGRESS") == "1";
-  settings.exec_wants_profiles = text_from_environment("VLIW5_EXEC_PROFILES") == "1";
+  settings.exec_folder = environment_variable("VLIW5_EXEC_FOLDER");
+  settings.exec_shows_progress = environment_variable("VLIW5_EXEC_PROGRESS") == "1";
+  settings.exec_wants_profiles = environment_variable("VLIW5_EXEC_PROFILES") == "1";
   return settings;
 }
 

@@ -6,14 +6,15 @@
 #include <unistd.h>
 
 #include <boost/algorithm/string/erase.hpp>
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
 #include "support/embedded.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace vliw5 {
 std::span<const EmbeddedFile> plugin_headers();
@@ -34,11 +35,6 @@ const std::string own_library = [] {
   dladdr(reinterpret_cast<void*>(&plugin_headers), &library);
   return fs::absolute(library.dli_fname).string();
 }();
-
-std::string environment(const char* name, const std::string& otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != 0 ? value : otherwise;
-}
 
 // The version in the mark that vliw5_interface.hpp leaves; empty if there is none.
 std::string_view marked_version(std::string_view bytes) {
@@ -62,7 +58,7 @@ void check_version(const PluginSource& library) {
 // Whoever can write there can run code as this user.
 fs::path private_cache() {
   const fs::path folder =
-      fs::path(environment("XDG_CACHE_HOME", environment("HOME", "") + "/.cache")) / "vliw5-plugins";
+      fs::path(environment_variable("XDG_CACHE_HOME", environment_variable("HOME") + "/.cache")) / "vliw5-plugins";
   std::error_code ignored;
   fs::create_directories(folder.parent_path(), ignored);
   struct stat status{};
@@ -74,23 +70,6 @@ fs::path private_cache() {
     throw InputError(fmt::format("{} must belong to you, and no one else may be able to write to it", folder.string()));
   return fs::absolute(folder);
 }
-
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const fs::path& parent) : path_(parent / "building-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw InputError(fmt::format("cannot write to {}: {}", parent.string(), std::strerror(errno)));
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 void write_with_folders(const fs::path& file, std::string_view bytes) {
   std::error_code reported_below;
@@ -104,7 +83,7 @@ void compile(const PluginSource& source, const std::string& compiler_name, const
   if (compiler.empty())
     throw InputError(
         fmt::format("there is no compiler '{}'; install g++, or set VLIW5_CXX to one for C++20", compiler_name));
-  const ScratchFolder scratch(library.parent_path());
+  const TemporaryFolder scratch(library.parent_path());
   const std::string copies = scratch.path() + "/source", headers = scratch.path() + "/include/";
   const std::string output = scratch.path() + "/plugin.so";
   for (const auto& [file, bytes] : source.files) write_with_folders(copies + file, bytes);
@@ -125,7 +104,7 @@ void compile(const PluginSource& source, const std::string& compiler_name, const
 
 std::string build(const PluginSource& source) {
   if (source.is_library()) check_version(source);
-  const std::string compiler = environment("VLIW5_CXX", "c++");
+  const std::string compiler = environment_variable("VLIW5_CXX", "c++");
   const std::string recipe =
       fmt::format("{} {} {} {}", source.hash(), own_version(), compiler, fmt::join(compiler_flags, " "));
   const fs::path library = private_cache() / fmt::format("{:.64}-{}.so", source.name(), content_hash(recipe));

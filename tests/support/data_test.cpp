@@ -11,6 +11,7 @@
 #include "support/json.hpp"
 #include "support/npy.hpp"
 #include "support/numbers.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace vliw5 {
 namespace {
@@ -113,6 +114,18 @@ TEST(Arrays, ViewsShareTheirBytes) {
   EXPECT_EQ(words.viewed_as(DType::float64).number_at(1), 2.0);
   EXPECT_NE(words.copy().bytes().data(), words.bytes().data());
   EXPECT_REFUSED(words.viewed_as(DType::uint32, {5}), "do not make (5,) uint32");
+}
+
+TEST(TemporaryFolder, IsPrivateAndGoesWithItsFiles) {
+  std::string path;
+  {
+    const TemporaryFolder folder;
+    path = folder.path();
+    write_file(path + "/file", "text");
+    EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_all);
+  }
+  EXPECT_FALSE(fs::exists(path));
+  EXPECT_REFUSED(TemporaryFolder{path}, "cannot make a folder in " + path);
 }
 
 TEST(Hash, IsXxh128) { EXPECT_EQ(content_hash(""), "99aa06d3014798d86001c324468d497f"); }
