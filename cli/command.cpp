@@ -10,6 +10,7 @@
 
 #include "cli/terminal.hpp"
 #include "sim/report/version.hpp"
+#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::cli {
@@ -146,6 +147,10 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
 
 std::optional<std::string> Arguments::value(const std::string& name) const {
   return has(name) ? std::optional(options.at(name).at(0)) : std::nullopt;
+}
+
+std::optional<uint64_t> Arguments::count(const std::string& name, uint64_t least, uint64_t most) const {
+  return parsed(name, [&](std::string_view text) { return parse_count(text, least, most); });
 }
 
 Registration::Registration(Command command) { commands()[command.name] = command; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -37,6 +38,7 @@ struct Arguments {
     if (!has(name)) return std::nullopt;
     return in_context("--" + name, [&] { return parse(*value(name)); });
   }
+  std::optional<uint64_t> count(const std::string& name, uint64_t least, uint64_t most = INT64_MAX) const;
 };
 
 struct Command {

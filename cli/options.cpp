@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "cli/terminal.hpp"
-#include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
 #include "sim/plugins/loader.hpp"
 #include "support/json.hpp"
@@ -22,8 +21,8 @@ std::pair<std::string, std::string> split_assignment(std::string_view option, co
 Option plugin_option() { return {"plugin", "FILE", "Loads a plug-in: a FILE.cpp, or a FILE.so", true}; }
 config::Plugins chosen_plugins(const Arguments& arguments) { return plugins::load(arguments.all("plugin")); }
 
-Options chip_options() {
-  return {{"chip", "CHIP", "A name, a chip FILE.toml or a RESULT.json; default " + std::string(config::default_chip)},
+Options chip_options(std::string_view default_chip) {
+  return {{"chip", "CHIP", "A name, a chip FILE.toml or a RESULT.json; default " + std::string(default_chip)},
           {"set", "KEY=VALUE", "Changes a parameter; `vliw5 chips NAME` shows them all", true},
           plugin_option()};
 }
@@ -44,6 +43,10 @@ Option json_option() { return {"json", "", "Prints one JSON object"}; }
 
 void print_table(const Arguments& arguments, const std::string& name, const Table& table) {
   print(arguments.has("json") ? to_json(name, table) : table_text(table));
+}
+
+void print_document(const Arguments& arguments, const report::Document& document) {
+  print(arguments.has("json") ? document.json() : document.text);
 }
 
 Option kernel_option() { return {"kernel", "NAME", "Which kernel of a file that holds several"}; }
@@ -79,6 +82,13 @@ std::string output_path(const Arguments& arguments, const std::string& path) {
 std::optional<OutputFile> chosen_output(const Arguments& arguments) {
   if (!arguments.has("output")) return std::nullopt;
   return std::optional<OutputFile>(std::in_place, output_path(arguments, *arguments.value("output")));
+}
+
+void commit_or_print(std::optional<OutputFile>& output, std::string_view text) {
+  if (output)
+    output->commit(text);
+  else
+    print(text);
 }
 
 }  // namespace vliw5::cli

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "sim/config/chips.hpp"
 #include "sim/config/registry.hpp"
+#include "sim/report/document.hpp"
 #include "sim/source.hpp"
 #include "support/files.hpp"
 #include "support/record.hpp"
@@ -15,7 +17,7 @@ std::pair<std::string, std::string> split_assignment(std::string_view option, co
 Option plugin_option();
 config::Plugins chosen_plugins(const Arguments& arguments);  // Loads them.
 
-Options chip_options();
+Options chip_options(std::string_view default_chip = config::default_chip);
 config::Config chosen_chip(const Arguments& arguments);
 // For a command that names the chip in another way.
 config::Config chosen_chip(const Arguments& arguments, const std::string& chip);
@@ -26,6 +28,7 @@ Option sample_option();
 Option json_option();
 // As aligned columns, or with --json as a list under `name`.
 void print_table(const Arguments& arguments, const std::string& name, const Table& table);
+void print_document(const Arguments& arguments, const report::Document& document);
 
 Option kernel_option();
 Option build_option();
@@ -38,5 +41,6 @@ Source chosen_source(const Arguments& arguments, Language language = Language::d
 std::string output_path(const Arguments& arguments, const std::string& path);
 // What -o names, opened, so that a bad path is refused before the work.
 std::optional<OutputFile> chosen_output(const Arguments& arguments);
+void commit_or_print(std::optional<OutputFile>& output, std::string_view text);
 
 }  // namespace vliw5::cli

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cstdio>
-#include <limits>
 
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
@@ -14,8 +13,6 @@
 
 namespace vliw5::cli {
 namespace {
-
-constexpr uint64_t largest_count = std::numeric_limits<int64_t>::max();
 
 Options workload_options() {
   return {{"size", "N", "Problem size of a workload; `vliw5 workloads` says what it counts"},
@@ -39,10 +36,6 @@ void refuse_any(const Arguments& arguments, const Options& options, std::string_
   for (const Option& option : options)
     if (arguments.has(option.name))
       throw InputError(fmt::format("--{} does not apply: {} is {}", option.name, arguments.operands[0], reason));
-}
-
-auto count_from(uint64_t least) {
-  return [least](std::string_view text) { return parse_count(text, least, largest_count); };
 }
 
 Launch chosen_launch(const Arguments& arguments, const Kernel& kernel) {
@@ -101,7 +94,7 @@ ExitStatus exit_status(const Result& result) {
 RunOptions Target::run_options() const {
   return {.functional = arguments_.has("functional"),
           .check = arguments_.has("check"),
-          .max_cycles = arguments_.parsed("max-cycles", count_from(1)),
+          .max_cycles = arguments_.count("max-cycles", 1),
           .threads = arguments_.parsed("threads", parse_threads),
           .sample = arguments_.has("sample"),
           .outputs_unread = outputs_.empty()};
@@ -119,10 +112,9 @@ Result Target::run(Device& device, RunOptions options) const {
 Result Target::run_workload(Device& device, RunOptions options) const {
   const workloads::Workload& workload = workloads::find(arguments_.operands[0]);
   refuse_any(arguments_, file_options(), "a built-in workload, which makes its own launch");
-  workloads::Options chosen{.size = arguments_.parsed("size", count_from(1)),
-                            .packing = chosen_packing(arguments_),
-                            .run = std::move(options)};
-  chosen.seed = arguments_.parsed("seed", count_from(0)).value_or(chosen.seed);
+  workloads::Options chosen{
+      .size = arguments_.count("size", 1), .packing = chosen_packing(arguments_), .run = std::move(options)};
+  chosen.seed = arguments_.count("seed", 0).value_or(chosen.seed);
   if (!outputs_.empty()) {  // A workload names its arrays as it runs, so the smallest run comes first.
     Device spare(device.config());
     Result trial = workloads::run(workload, spare, {.size = 1, .run = {.functional = true}});

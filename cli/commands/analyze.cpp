@@ -1,22 +1,17 @@
 #include "analysis/analyze.hpp"
 
 #include "cli/options.hpp"
-#include "cli/terminal.hpp"
 #include "support/json.hpp"
-#include "support/numbers.hpp"
 
 namespace vliw5::cli {
 namespace {
 
 ExitStatus analyze(const Arguments& arguments) {
-  analysis::AnalyzeOptions options{
-      .trips =
-          arguments.parsed("trips", [](std::string_view text) -> uint32_t { return parse_count(text, 1, UINT32_MAX); }),
-      .listing = arguments.has("listing")};
+  analysis::AnalyzeOptions options{.trips = arguments.count("trips", 1, UINT32_MAX),
+                                   .listing = arguments.has("listing")};
   for (const std::string& chip : arguments.all("chip")) options.chips.push_back(chosen_chip(arguments, chip));
   if (options.chips.empty() && arguments.has("set")) options.chips.push_back(chosen_chip(arguments));
-  const analysis::Document document = analysis::analyze(chosen_source(arguments), std::move(options));
-  print(arguments.has("json") ? to_json(document.tables, document.values) : document.text);
+  print_document(arguments, analysis::analyze(chosen_source(arguments), std::move(options)));
   return done;
 }
 
@@ -26,6 +21,7 @@ const Registration analyze_command(
      "Shows registers, occupancy, packing and the likely bottleneck on each chip, without running",
      {{"chip", "CHIP", "A name, a chip FILE.toml or a RESULT.json; by default every built-in chip", true},
       {"set", "KEY=VALUE", "Changes a parameter of those chips, or else of the default one", true},
+      plugin_option(),
       kernel_option(),
       pack_option(),
       build_option(),

@@ -1,7 +1,6 @@
 #include "analysis/compare.hpp"
 
 #include "cli/options.hpp"
-#include "cli/terminal.hpp"
 #include "support/json.hpp"
 
 namespace vliw5::cli {
@@ -9,8 +8,7 @@ namespace {
 
 ExitStatus compare(const Arguments& arguments) {
   const Record a = analysis::read_result(arguments.operands[0]), b = analysis::read_result(arguments.operands[1]);
-  const analysis::Document document = analysis::compare(a, b);
-  print(arguments.has("json") ? to_json(document.tables) : document.text);
+  print_document(arguments, analysis::compare(a, b));
   return done;
 }
 

@@ -41,11 +41,7 @@ ExitStatus compile(const Arguments& arguments) {
       chosen_source(arguments, names_opencl_c(arguments.operands[0]) ? Language::opencl : Language::il);
   const isa::Target target = chosen_chip(arguments).target();
   if (form == "il") {
-    const std::string text = emit_il(source, target);
-    if (output)
-      output->commit(text);
-    else
-      print(text);
+    commit_or_print(output, emit_il(source, target));
     return done;
   }
   const std::vector<Compilation> kernels = compile(source, target, arguments.value("dump").value_or(""));

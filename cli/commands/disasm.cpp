@@ -1,5 +1,4 @@
 #include "cli/options.hpp"
-#include "cli/terminal.hpp"
 
 namespace vliw5::cli {
 namespace {
@@ -9,10 +8,7 @@ ExitStatus disassemble(const Arguments& arguments) {
   const isa::Generation generation = chosen_chip(arguments).isa.generation;
   const std::string listing =
       vliw5::disassemble(chosen_source(arguments), arguments.has("raw") ? std::optional(generation) : std::nullopt);
-  if (output)
-    output->commit(listing);
-  else
-    print(listing);
+  commit_or_print(output, listing);
   return done;
 }
 

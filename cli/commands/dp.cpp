@@ -3,20 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "cli/options.hpp"
 #include "cli/target.hpp"
-#include "cli/terminal.hpp"
 #include "sim/config/chips.hpp"
-#include "support/numbers.hpp"
 #include "workloads/workload.hpp"
 
 namespace vliw5::cli {
 namespace {
 
 ExitStatus show(const Arguments& arguments, const dp::Report& report) {
-  print(arguments.has("json") ? report.json() : report.text);
+  print_document(arguments, report);
   return done;
 }
 
@@ -75,12 +72,9 @@ dp::DivideListing chosen_listing(const Arguments& arguments) {
 
 ExitStatus accuracy(const Arguments& arguments) {
   require_operand(arguments, listing_options(), "LISTING");
-  const auto count = [&](const char* name, uint64_t least, uint64_t most) {
-    return arguments.parsed(name, [=](std::string_view text) { return parse_count(text, least, most); });
-  };
   dp::AccuracyOptions options;
-  options.samples = count("samples", 1, dp::AccuracyOptions::most_samples).value_or(options.samples);
-  options.seed = count("seed", 0, std::numeric_limits<int64_t>::max()).value_or(options.seed);
+  options.samples = arguments.count("samples", 1, dp::AccuracyOptions::most_samples).value_or(options.samples);
+  options.seed = arguments.count("seed", 0).value_or(options.seed);
   if (!arguments.operands.empty()) options.listing = chosen_listing(arguments);
   return show(arguments, dp::accuracy(chosen_chip(arguments), options));
 }
@@ -107,7 +101,7 @@ const Registration dp_commands[] = {
     Command{"dp schedule",
             {"TARGET"},
             "Prints each ALU clause as the rule fp64.issue packs it",
-            common_options() + Options{kernel_option(), pack_option()},
+            common_options() + Options{kernel_option(), build_option(), pack_option()},
             schedule},
     Command{"dp accuracy",
             {"[LISTING]"},
@@ -125,6 +119,7 @@ const Registration dp_commands[] = {
             "Ranks the hypotheses by a CSV file of chip,probe,gflops or chip,op,a,b,c,result",
             Options{{"chip", "CHIP", "For the rows that name it or its base, or no chip"},
                     {"set", "KEY=VALUE", "Changes a parameter of every chip", true},
+                    plugin_option(),
                     {"hypothesis", "KEY=VALUE[,...]", "One more to rank", true},
                     json_option()},
             fit},

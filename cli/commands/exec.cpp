@@ -4,7 +4,6 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <limits>
 
 #include "analysis/page/program_page.hpp"
 #include "cli/child.hpp"
@@ -15,36 +14,30 @@
 #include "frontend_llvm/options.hpp"
 #include "sim/report/figures.hpp"
 #include "sim/threads.hpp"
-#include "support/numbers.hpp"
 
 namespace vliw5::cli {
 namespace {
 
 Options exec_options() {
-  return {{"chip", "CHIP", "A name, a chip FILE.toml or a RESULT.json; default " + std::string(drivers::default_chip)},
-          {"set", "KEY=VALUE", "Changes a parameter; `vliw5 chips NAME` shows them all", true},
-          plugin_option(),
-          {"functional", "", "Results without timing"},
-          sample_option(),
-          threads_option(),
-          {"devices", "N", "Gives the program N GPUs, each with its own clock"},
-          {"clock", "simulated|host", "What the program's own timers read; default simulated"},
-          {"max-cycles", "N", "Stops a launch there; by default only in a loop that is proved endless"},
-          build_option(),
-          {"save", "F.json", "Writes the totals, with a result for each kernel"},
-          {"report", "F.html", "Writes a timeline, and a page for each kernel"},
-          {"end-with-parent", "", "Ends the program if the process that started vliw5 ends"}};
+  return chip_options(drivers::default_chip) +
+         Options{{"functional", "", "Results without timing"},
+                 sample_option(),
+                 threads_option(),
+                 {"devices", "N", "Gives the program N GPUs, each with its own clock"},
+                 {"clock", "simulated|host", "What the program's own timers read; default simulated"},
+                 {"max-cycles", "N", "Stops a launch there; by default only in a loop that is proved endless"},
+                 build_option(),
+                 {"save", "F.json", "Writes the totals, with a result for each kernel"},
+                 {"report", "F.html", "Writes a timeline, and a page for each kernel"},
+                 {"end-with-parent", "", "Ends the program if the process that started vliw5 ends"}};
 }
 
 // The options go before the variables of the environment, which the drivers would otherwise read.
 drivers::Settings chosen_settings(const Arguments& arguments) {
   drivers::Settings settings =
       drivers::settings_from_environment({arguments.value("chip"), arguments.all("set"), arguments.all("plugin")});
-  const auto count = [&](const char* option, uint64_t most) {
-    return arguments.parsed(option, [most](std::string_view text) { return parse_count(text, 1, most); });
-  };
-  settings.devices = static_cast<int>(count("devices", drivers::max_devices).value_or(settings.devices));
-  if (const auto limit = count("max-cycles", std::numeric_limits<int64_t>::max())) settings.options.max_cycles = limit;
+  settings.devices = static_cast<int>(arguments.count("devices", 1, drivers::max_devices).value_or(settings.devices));
+  if (const auto limit = arguments.count("max-cycles", 1)) settings.options.max_cycles = limit;
   if (arguments.parsed("build-options", opencl_c::compiler_options))
     settings.build_options += ' ' + *arguments.value("build-options");
   settings.options.functional |= arguments.has("functional");

@@ -8,6 +8,7 @@ namespace {
 
 kit::Fit fitted_chip(const Arguments& arguments) {
   const std::string& file = arguments.operands[0];
+  chosen_plugins(arguments);
   Progress progress;
   return kit::fit(read_file(file), file,
                   {arguments.parsed("chip", config::load_chip), [&](double share) { progress.update(share); }});
@@ -17,7 +18,7 @@ ExitStatus fit_chip(const Arguments& arguments) {
   std::optional<OutputFile> output = chosen_output(arguments);
   const kit::Fit fit = fitted_chip(arguments);
   if (output) output->commit(config::to_toml(fit.chip));
-  print(arguments.has("json") ? fit.report.json() : fit.report.text);
+  print_document(arguments, fit.report);
   return done;
 }
 
@@ -25,6 +26,7 @@ const Registration fit_command({"fit",
                                 {"FILE"},
                                 "Fits a chip to the CSV file that the program of `validate --kit` prints on a card",
                                 {{"chip", "CHIP", "The chip to start from; by default the one that the file names"},
+                                 plugin_option(),
                                  {"output,o", "FILE.toml", "Writes the fitted chip"},
                                  json_option()},
                                 fit_chip});

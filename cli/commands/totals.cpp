@@ -1,15 +1,13 @@
 #include "sim/report/totals.hpp"
 
 #include "cli/options.hpp"
-#include "cli/terminal.hpp"
 
 namespace vliw5::cli {
 namespace {
 
 ExitStatus add_up(const Arguments& arguments) {
   chosen_plugins(arguments);
-  const report::Document document = report::read_totals(arguments.operands).document();
-  print(arguments.has("json") ? document.json() : document.text);
+  print_document(arguments, report::read_totals(arguments.operands).document());
   return done;
 }
 

@@ -173,6 +173,9 @@ def test_settings_work_as_built_in_ones_do(cli, example):
     assert cli.json(f"run copy --size 16 --chip result.json {plugin}")["config"] == first["config"]
     for stored in ("chip.toml", "result.json"):
         assert "it needs the plug-in prefetcher" in cli.error(f"run copy --chip {stored}")
+    for command in (f"analyze {cli.root}/examples/scale.il", f"dp fit {cli.root}/tests/fuzz/seeds/card.csv"):
+        assert "it needs the plug-in prefetcher" in cli.error(f"{command} --chip chip.toml")
+        cli(f"{command} --chip chip.toml {plugin}")
     assert "Requests that repeated their stream's stride" in Path("page.html").read_text()
     summary = " ".join(cli(f"run copy --size 16 --chip chip.toml {plugin}").stdout.split())
     assert f"stride.confirmed {first['policy']['stride']['confirmed']} " in summary
