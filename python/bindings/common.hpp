@@ -19,6 +19,14 @@ struct Part {
   Part(Order order, void (*bind)(py::module_&));
 };
 
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
+template <class Work>
+auto without_gil(Work work) {
+  const py::gil_scoped_release release;
+  return work();
+}
+
 // A file's name or a comment may hold bytes that are not UTF-8.
 py::str text(std::string_view bytes);
 

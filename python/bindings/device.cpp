@@ -16,7 +16,6 @@ namespace vliw5::python {
 namespace {
 
 using Settings = std::vector<std::string>;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 void bind_sources(py::module_& module) {
   py::enum_<Language>(module, "Language")

@@ -9,13 +9,8 @@ namespace {
 using Names = std::vector<std::string>;
 
 template <class Experiment>
-py::tuple without_gil(Experiment experiment) {
-  dp::Report report;
-  {
-    const py::gil_scoped_release release;
-    report = experiment();
-  }
-  return both_forms(report);
+py::tuple run_experiment(Experiment experiment) {
+  return both_forms(without_gil(experiment));
 }
 
 void bind_dp(py::module_& module) {
@@ -26,28 +21,29 @@ void bind_dp(py::module_& module) {
       .def_readwrite("quotient", &dp::DivideListing::quotient)
       .def_readwrite("constants", &dp::DivideListing::constants);
   module.def("dp_claims",
-             [](const Device& device) { return without_gil([&] { return dp::claims(device.config()); }); });
-  module.def("dp_rates", [](const Device& device) { return without_gil([&] { return dp::rates(device.config()); }); });
+             [](const Device& device) { return run_experiment([&] { return dp::claims(device.config()); }); });
+  module.def("dp_rates",
+             [](const Device& device) { return run_experiment([&] { return dp::rates(device.config()); }); });
   module.def("dp_target_rates", [](const Device& device, const std::string& name, const py::function& run) {
     return both_forms(dp::rates(device.config(), name, to_rerun(run)));
   });
   module.def("dp_schedule",
-             [](const std::vector<Kernel>& kernels) { return without_gil([&] { return dp::schedule(kernels); }); });
+             [](const std::vector<Kernel>& kernels) { return run_experiment([&] { return dp::schedule(kernels); }); });
   module.def("dp_accuracy", [](const Device& device, std::optional<uint64_t> samples, std::optional<uint64_t> seed,
                                const std::optional<dp::DivideListing>& listing) {
     dp::AccuracyOptions options{.listing = listing};
     options.samples = samples.value_or(options.samples);
     options.seed = seed.value_or(options.seed);
-    return without_gil([&] { return dp::accuracy(device.config(), options); });
+    return run_experiment([&] { return dp::accuracy(device.config(), options); });
   });
   module.def("dp_discriminate",
              [](const Device& device, const std::string& a, const std::string& b, const std::string& folder) {
-               return without_gil([&] { return dp::discriminate(device.config(), a, b, folder); });
+               return run_experiment([&] { return dp::discriminate(device.config(), a, b, folder); });
              });
   module.def("dp_fit", [](const std::string& csv, const std::string& file, const std::optional<const Device*>& device,
                           const Names& settings, const Names& hypotheses) {
     const dp::FitOptions options{device ? std::optional((*device)->config()) : std::nullopt, settings, hypotheses};
-    return without_gil([&] { return dp::fit(csv, file, options); });
+    return run_experiment([&] { return dp::fit(csv, file, options); });
   });
 }
 

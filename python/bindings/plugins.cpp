@@ -284,7 +284,7 @@ void bind_plugins(py::module_& module) {
       [](const std::string& path, const std::map<std::string, std::string>& files) {
         return plugins::load(plugins::PluginSource{path, files})->name;
       },
-      py::call_guard<py::gil_scoped_release>());
+      WithoutGil());
   module.def("add_scheduler", add_policy<PythonScheduler>);
   module.def("add_replacement", add_policy<PythonReplacement>);
   module.def("add_prefetcher", add_policy<PythonPrefetcher>);

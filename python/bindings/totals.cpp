@@ -9,12 +9,10 @@
 namespace vliw5::python {
 namespace {
 
-using Released = py::call_guard<py::gil_scoped_release>;
-
 void bind_totals(py::module_& module) {
   module.attr("driver_default_chip") = drivers::default_chip;
   module.def("add_results", [](const Result& a, const Result& b) { return a + b; });
-  module.def("device_totals", [](const Device& device) { return device.totals(); }, Released());
+  module.def("device_totals", [](const Device& device) { return device.totals(); }, WithoutGil());
   module.def("result_from_stats", [](const py::dict& flat) {
     const Record stats = to_record(flat);
     return Result{report::Measurement::from_stats(stats, config::from_record(stats.under("config")))};

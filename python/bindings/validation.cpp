@@ -8,11 +8,7 @@ py::tuple validate(std::vector<std::string> rows, std::vector<std::string> setti
                    const py::object& progress, std::string programs) {
   const validation::Options options{std::move(rows), std::move(settings), scale, interruptible(progress),
                                     std::move(programs)};
-  validation::Report report;
-  {
-    const py::gil_scoped_release release;
-    report = validation::validate(options);
-  }
+  const validation::Report report = without_gil([&] { return validation::validate(options); });
   return py::make_tuple(to_list(report.rows), to_list(report.means), to_list(report.omitted), to_list(report.not_run));
 }
 

@@ -1,4 +1,4 @@
-"""A cycle-level simulator of AMD's VLIW5 GPUs: R600, RV670, RV770 and Evergreen.
+"""A cycle-level simulator of AMD's VLIW GPUs: R600, R700, Evergreen and Cayman.
 
 >>> import vliw5
 >>> vliw5.run("peak-dp-mad", chip="hd3870", size=64).stats["verified"]

@@ -68,14 +68,12 @@ def analyze(
     if isinstance(target, Kernel):
         source = target._source()
     else:
-        source = Source.read(target, kernel, pack or "full")._replace(build_options=build_options)
+        source = Source.read(target, kernel, pack or "full", build_options)
     if chips is None:
         chips = [own_chip(target)] if set else []
     several = chips if isinstance(chips, Sequence) and not isinstance(chips, str) else [chips]
     devices = [Device(chip, set)._core for chip in several]
-    if (count("trips", trips, 1) or 1) >= 2**32:
-        raise InputError(f"trips is {trips}, past the limit of {2**32 - 1}")
-    return Answer.of(_core.analyze(_core.Source(*source), devices, count("trips", trips, 1), bool(listing)))
+    return Answer.of(_core.analyze(_core.Source(*source), devices, count("trips", trips, 1, 2**32 - 1), bool(listing)))
 
 
 def _result_keys(result: Result | Mapping[str, Any] | Path) -> dict[str, Any]:

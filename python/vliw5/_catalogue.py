@@ -14,7 +14,7 @@ def frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
     """Indexed by the first key. pandas is slow to import, so that waits until it is needed."""
     import pandas as pd
 
-    return pd.DataFrame(rows).set_index(next(iter(rows[0])))
+    return pd.DataFrame(rows).set_index(next(iter(rows[0]))) if rows else pd.DataFrame()
 
 
 def chips() -> pd.DataFrame:

@@ -93,7 +93,7 @@ class Device:
 
         `kernel` picks one of several kernels. `build_options` are those of clBuildProgram.
         """
-        return self._build(Source.read(file, kernel, pack)._replace(build_options=build_options))
+        return self._build(Source.read(file, kernel, pack, build_options))
 
     def compile(self, text: str, pack: str = "full") -> Kernel:
         """Compiles AMD IL. `pack="none"` gives one operation a bundle."""
@@ -221,11 +221,15 @@ class Device:
 
 def run(target: Kernel | Path, chip: Chip | None = None, *, set: Settings | None = None, **launch: Any) -> Result:
     """`Device(chip, set).run(target, ...)`. The default chip is a `Kernel`'s own, or else "hd3870"."""
-    return Device(own_chip(target) if chip is None else chip, set).run(target, **launch)
+    return device_for(target, chip, set).run(target, **launch)
 
 
 def own_chip(target: object) -> Chip:
     return target._core.config() if isinstance(target, Kernel) else _core.default_chip
+
+
+def device_for(target: object, chip: Chip | None, set: Settings | None = None) -> Device:
+    return Device(own_chip(target) if chip is None else chip, set)
 
 
 def disassemble(file: Path | bytes, kernel: str | None = None, raw_for: Device | None = None) -> str:

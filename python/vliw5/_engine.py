@@ -30,13 +30,13 @@ def _attempt(
 ) -> Generator[tuple[int, Outcome], None, dict[int, Loss]]:
     """Returns the losses that prove nothing."""
     unsettled = {}
-    for number, news in pool.attempt(job, points, isolated):
-        if isinstance(news, Outcome):
-            yield number, news
-        elif news.had_own_process:
-            yield number, Outcome({}, news.message)
+    for number, reply in pool.attempt(job, points, isolated):
+        if isinstance(reply, Outcome):
+            yield number, reply
+        elif reply.had_own_process:
+            yield number, Outcome({}, reply.message)
         else:
-            unsettled[number] = news
+            unsettled[number] = reply
     return unsettled
 
 

@@ -104,8 +104,8 @@ def _is_importing() -> bool:
     return False
 
 
-def _hear(event: str, details: tuple[Any, ...]) -> None:
-    if event not in _HEARD or not (notes := _notes.get()):
+def _audit_hook(event: str, details: tuple[Any, ...]) -> None:
+    if event not in _AUDITED or not (notes := _notes.get()):
         return
     token = _notes.set(None)
     try:
@@ -129,18 +129,18 @@ def _note_path(notes: Notes, name: str, flags: int) -> None:
         notes.written.add(name)
 
 
-_HEARD = {"open", "os.listdir", "os.scandir", *_OUTSIDE}
+_AUDITED = {"open", "os.listdir", "os.scandir", *_OUTSIDE}
 
 
 @cache
-def _listen() -> None:
-    sys.addaudithook(_hear)
+def _install_audit_hook() -> None:
+    sys.addaudithook(_audit_hook)
 
 
 @contextmanager
 def noting_files() -> Iterator[Notes]:
     """Afterwards the notes have the hash of each file that was read, and of each as it was written."""
-    _listen()
+    _install_audit_hook()
     notes = Notes()
     token = _notes.set(notes)
     try:

@@ -20,11 +20,13 @@ class Source(NamedTuple):
     build_options: str = ""
 
     @staticmethod
-    def read(file: Path | bytes, kernel: str | None = None, pack: str = "full") -> Source:
+    def read(file: Path | bytes, kernel: str | None = None, pack: str = "full", build_options: str = "") -> Source:
         """From a file's name, or its contents as bytes."""
         if isinstance(file, bytes):
-            return Source(file, b"kernel", kernel=kernel or "", pack=pack)
-        return Source(_core.read_source_file(reading(file)), os.fsencode(file), kernel=kernel or "", pack=pack)
+            contents, name = file, b"kernel"
+        else:
+            contents, name = _core.read_source_file(reading(file)), os.fsencode(file)
+        return Source(contents, name, kernel=kernel or "", pack=pack, build_options=build_options)
 
 
 def build(device: _core.Device, source: Source) -> Kernel:

@@ -87,15 +87,15 @@ class Processes:
             self._hand_out(pickled_job, waiting, points, isolated)
             for key, _ in self._selector.select():
                 worker = key.data
-                news: Outcome | Loss
+                reply: Outcome | Loss
                 try:
-                    news = worker.receive()
+                    reply = worker.receive()
                 except (EOFError, OSError):
-                    news = Loss(f"the worker died: {self._bury(worker)}", had_own_process=isolated)
+                    reply = Loss(f"the worker died: {self._remove(worker)}", had_own_process=isolated)
                     while len(worker.points) > 1:
                         waiting.appendleft(worker.points.pop())
                 if worker.points:
-                    yield worker.points.popleft(), news
+                    yield worker.points.popleft(), reply
 
     def _replenish(self) -> None:
         while len(self._workers) < self._count:
@@ -103,7 +103,7 @@ class Processes:
                 self._workers.append(worker := _Worker())
                 self._selector.register(worker.connection, selectors.EVENT_READ, worker)
 
-    def _bury(self, worker: _Worker) -> str:
+    def _remove(self, worker: _Worker) -> str:
         with uninterrupted():
             self._selector.unregister(worker.connection)
             self._workers.remove(worker)
@@ -113,7 +113,7 @@ class Processes:
         """A worker holds a small share of what is left, so that all finish together."""
         if isolated:
             for used in [worker for worker in self._workers if worker.has_job and not worker.points]:
-                self._bury(used)
+                self._remove(used)
         while waiting:
             self._replenish()
             worker = min(self._workers, key=lambda candidate: len(candidate.points))

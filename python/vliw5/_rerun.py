@@ -7,7 +7,7 @@ from copy import deepcopy
 from typing import Any
 
 from . import _core
-from ._device import Device, own_chip
+from ._device import Device, device_for
 from ._files import Path
 from ._kernel import Kernel
 
@@ -15,8 +15,7 @@ from ._kernel import Kernel
 def rerun(target: Kernel | Path, keywords: Mapping[str, Any]) -> tuple[Callable[[_core.Device], _core.Result], Device]:
     """`keywords` are those of `vliw5.run`. Also gives the device that they choose."""
     launch = dict(keywords)
-    chip = launch.pop("chip", None)
-    chosen = Device(own_chip(target) if chip is None else chip, launch.pop("set", None))
+    chosen = device_for(target, launch.pop("chip", None), launch.pop("set", None))
 
     def run(core: _core.Device) -> _core.Result:
         # Copies, since a launch changes its buffers and fills its output arrays.

@@ -23,6 +23,13 @@ def require_columns(table: pd.DataFrame, *columns: str) -> None:
             raise InputError(f"the table has no column '{column}'" + "".join(f"; did you mean '{n}'?" for n in nearest))
 
 
+def require_numbers(table: pd.DataFrame, *columns: str) -> None:
+    require_columns(table, *columns)
+    for column in columns:
+        if table[column].dtype.kind not in "iuf":
+            raise InputError(f"the column '{column}' does not hold numbers")
+
+
 def swept_axes(table: pd.DataFrame) -> list[str]:
     """None are known of a table that was read from a file."""
     return [axis for axis in table.attrs.get("axes", []) if axis in table]
@@ -40,8 +47,7 @@ def _describe(point: Mapping[str, str]) -> str:
 
 
 def _figures(table: pd.DataFrame, value: str) -> list[float]:
-    if table[value].dtype.kind not in "iuf":
-        raise InputError(f"the column '{value}' does not hold numbers")
+    require_numbers(table, value)
     figures = table[value].astype(float)
     return list(figures.where(table["error"].isna()) if "error" in table else figures)
 

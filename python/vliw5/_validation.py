@@ -33,7 +33,9 @@ class Validation:
         ax = _axes(ax)
         ax.axline((1, 1), (10, 10), color="0.7", linewidth=0.8, zorder=0)
         for role, rows in self.rows.groupby("role") if len(self.rows) else ():
-            ax.scatter(rows["measured"], rows["simulated"], s=22, alpha=0.7, marker=_MARKERS[str(role)], label=role)
+            ax.scatter(
+                rows["measured"], rows["simulated"], s=22, alpha=0.7, marker=_MARKERS.get(str(role), "."), label=role
+            )
         ax.set(xscale="log", yscale="log", xlabel="Measured", ylabel="Simulated")
         ax.legend()
         return ax

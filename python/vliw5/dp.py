@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._device import Chip, Device, Settings, own_chip, setting_texts
+from ._device import Chip, Device, Settings, device_for, setting_texts
 from ._errors import InputError
 from ._files import Path, reading, writing
 from ._kernel import Kernel, Source
@@ -59,7 +59,7 @@ def rates(
 
     With a `target` and the keywords of `Device.run`, it runs that under each rule instead.
     """
-    device = Device(own_chip(target) if chip is None else chip, set)
+    device = device_for(target, chip, set)
     if target is None:
         if launch:
             raise InputError(f"{next(iter(launch))} needs a target")
@@ -76,7 +76,7 @@ def rates(
 
 def schedule(target: Kernel | Path, chip: Chip | None = None, set: Settings | None = None) -> pd.DataFrame:
     """Each ALU operation of a kernel, file or workload, with the pass and slots that the chip's rule gives it."""
-    device = Device(own_chip(target) if chip is None else chip, set)
+    device = device_for(target, chip, set)
     if isinstance(target, Kernel):
         kernels = [device._core.load(_core.Source(*target._core.source()))]
     elif _core.workload_name(os.fsencode(target)):

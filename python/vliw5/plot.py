@@ -12,7 +12,7 @@ from ._keys import flatten
 from ._labels import chip_label, chips_label, estimate_note, setting_text, target_name
 from ._numpy import np
 from ._result import Result
-from ._speedups import MEAN, require_columns, swept_axes
+from ._speedups import MEAN, require_columns, require_numbers, swept_axes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -204,10 +204,7 @@ def pareto_front(table: pd.DataFrame, x: str = "area.mm2", y: str = "seconds", m
 
     Less `x` is better. So is less `y`, unless `maximize` is set. Rows that lack either figure are left out.
     """
-    require_columns(table, x, y)
-    for column in (x, y):
-        if table[column].dtype.kind not in "iuf":
-            raise InputError(f"the column '{column}' does not hold numbers")
+    require_numbers(table, x, y)
     rows = table.dropna(subset=[x, y]).sort_values([x, y], ascending=[True, not maximize])
     loss = -rows[y].astype(float) if maximize else rows[y].astype(float)
     return rows[loss < loss.cummin().shift(fill_value=np.inf)]

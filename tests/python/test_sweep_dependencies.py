@@ -84,6 +84,7 @@ def test_a_point_with_unknown_inputs_is_not_kept(study):
 def test_a_cached_point_still_writes_its_report():
     for _ in range(2):
         vliw5.sweep("copy", [{"report": "page.html"}], size=8, cache="cache")
+        assert Path("page.html").exists()
         Path("page.html").unlink()
 
 

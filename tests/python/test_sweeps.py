@@ -196,7 +196,7 @@ def test_a_cluster_that_drops_its_dead_workers_does_not_hang_a_sweep():
 def test_a_sweep_gives_up_on_a_cluster_whose_workers_are_gone(monkeypatch):
     from distributed import Client, LocalCluster
 
-    monkeypatch.setattr("vliw5._cluster.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("vliw5._cluster.NO_WORKER_TIMEOUT_SECONDS", 0)
     with (
         LocalCluster(n_workers=1, processes=False, protocol="tcp", **QUIET) as cluster,
         Client(cluster.scheduler_address) as client,

@@ -40,6 +40,10 @@ def test_a_commands_result(host):
     assert [row["ratio"] for row in vliw5.compare(result, "r.json")["kernels"]] == [1, 1]
 
 
+def test_a_program_without_launches_has_an_empty_table():
+    assert vliw5.Command("true").run().table().empty
+
+
 PYOPENCL = """
 import time, numpy as np, pyopencl as cl, pyopencl.array as cla
 queue = cl.CommandQueue(cl.create_some_context(False))
