@@ -1,4 +1,6 @@
+import json
 import re
+import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -31,11 +33,25 @@ def test_includes_follow_the_arrows():
     assert [pair for pair in includes if layer(table, pair[1]) not in reachable(table, layer(table, pair[0]))] == []
 
 
-def test_every_test_file_is_in_a_suite():
-    def in_suite(folders, function):
-        lists = [folder / "CMakeLists.txt" for folder in folders]
-        return any(path.exists() and f"{function}(" in path.read_text() for path in lists)
+def files_with(pattern, start_of_line):
+    return [path for path in ROOT.glob(pattern) if re.search(start_of_line, path.read_text(), re.MULTILINE)]
 
-    python = [path for path in ROOT.glob("tests/**/test_*.py") if not in_suite(path.parents, "vliw5_pytest")]
-    native = [path for path in ROOT.glob("tests/**/*_test.cpp") if not in_suite([path.parent], "vliw5_test")]
-    assert python + native == []
+
+def test_every_file_of_tests_is_run(cli):
+    """A sanitized build has no Python package, and so leaves suites out."""
+    build = cli.path.parent
+    suites = json.loads(subprocess.check_output(["ctest", "--test-dir", build, "--show-only=json-v1"]))["tests"]
+    folders = {Path(suite["command"][-1]) for suite in suites if "pytest" in suite.get("command", ())}
+    python = files_with("tests/**/*.py", r"^\s*def test_")
+    assert [path for path in python if not path.name.startswith("test_")] == []
+    if "VLIW5_SANITIZE:BOOL=ON" not in (build / "CMakeCache.txt").read_text():
+        assert [path for path in python if folders.isdisjoint(path.parents)] == []
+
+    def is_run(path):
+        lists = path.with_name("CMakeLists.txt")
+        names = re.findall(r"vliw5_test\((\w+)", lists.read_text()) if lists.exists() else []
+        return any(suite["name"] in names for suite in suites)
+
+    native = files_with("tests/**/*.cpp", r"^(TEST|RC_GTEST)\w*\(")
+    assert [path for path in native if not is_run(path)] == []
+    assert python and native
