@@ -20,7 +20,7 @@ const Target* chosen = nullptr;
 
 std::string_view text_of(const uint8_t* data, size_t size) { return {reinterpret_cast<const char*>(data), size}; }
 
-// Edits that keep the lines of a text, or the 8-byte units of machine code, in step.
+// Edits that keep the lines of a text, the 8-byte units of machine code or the instructions of SPIR-V in step.
 class Editor {
  public:
   Editor(std::string_view input, unsigned seed) : pieces_(cut(input)), random_(seed) {}
@@ -52,13 +52,25 @@ class Editor {
   }
 
  private:
-  static constexpr size_t unit_bytes = 8;
+  static constexpr size_t unit_bytes = 8, word_bytes = 4, spirv_header_bytes = 20;
+
+  // The third byte counts its words, if it is as short as those of the seeds.
+  static size_t instruction_bytes(std::string_view rest) {
+    return word_bytes * (rest.size() > 2 && rest[2] != 0 ? static_cast<uint8_t>(rest[2]) : 1);
+  }
+
+  size_t any_word_of(const std::string& piece) { return random_() % (piece.size() / word_bytes) * word_bytes; }
 
   static Pieces cut(std::string_view input) {
     Pieces pieces;
     if (chosen->piece == Piece::line) {
       for (const std::string_view line : split(input.substr(0, input.size() - input.ends_with('\n')), "\n"))
         pieces.emplace_back(line);
+    } else if (chosen->piece == Piece::spirv_instruction) {
+      for (size_t at = 0, bytes = spirv_header_bytes; at == 0 || at < input.size(); at += pieces.back().size()) {
+        if (at > 0) bytes = instruction_bytes(input.substr(at));
+        pieces.emplace_back(input.substr(at, bytes)).resize(bytes);
+      }
     } else {
       for (size_t at = 0; at == 0 || at < input.size(); at += unit_bytes)
         pieces.emplace_back(input.substr(at, unit_bytes)).resize(unit_bytes);
@@ -71,8 +83,13 @@ class Editor {
     return range.begin() + static_cast<ptrdiff_t>(random_() % range.size());
   }
 
-  // A word of a line, or some bytes at the same place in a unit.
+  // A word of a line, some bytes at the same place in a unit, or an opcode or operand of SPIR-V.
   void borrow_field(std::string& piece, const std::string& lender) {
+    if (chosen->piece == Piece::spirv_instruction) {
+      const size_t at = any_word_of(piece), bytes = at == 0 ? word_bytes / 2 : word_bytes;
+      piece.replace(at, bytes, lender, at == 0 ? 0 : any_word_of(lender), bytes);
+      return;
+    }
     if (chosen->piece == Piece::unit) {
       const size_t at = random_() % (unit_bytes - 1);
       piece.replace(at, 2, lender, at, 2);
@@ -80,8 +97,9 @@ class Editor {
     }
     const std::string_view separators = random_() % 2 ? " ," : " ,.()[]_";
     auto words = split(piece, separators), offers = split(lender, separators);
-    for (auto* list : {&words, &offers})
-      if (std::erase(*list, ""), list->empty()) return;
+    std::erase(words, "");
+    std::erase(offers, "");
+    if (words.empty() || offers.empty()) return;
     const bool first_word = random_() % 3 == 0;
     const std::string_view word = first_word ? words[0] : *any_of(words);
     piece.replace(word.data() - piece.data(), word.size(), first_word ? offers[0] : *any_of(offers));
@@ -98,7 +116,7 @@ class Editor {
 
   void mutate_bytes(std::string& piece) {
     const size_t size = piece.size();
-    if (chosen->piece == Piece::unit && random_() % 4) {
+    if (chosen->piece != Piece::line && random_() % 4) {
       piece[random_() % size] ^= static_cast<char>(1 << random_() % 8);
       return;
     }

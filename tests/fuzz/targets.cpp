@@ -9,8 +9,8 @@
 #include "frontend_spirv/tools.hpp"
 #include "isa/binary.hpp"
 #include "isa/bytes.hpp"
-#include "isa/cal_image.hpp"
 #include "isa/check.hpp"
+#include "isa/containers/cal_image.hpp"
 #include "support/hash.hpp"
 #include "support/npy.hpp"
 #include "tests/fuzz/any_launch.hpp"
@@ -71,8 +71,12 @@ bool feed_il(std::string_view input) {
   });
 }
 
-// Past spirv-opt, whose validator would keep most mutations from our reader.
+// Past spirv-opt, whose validator would keep most mutations from our reader. Compiling and running take far longer
+// than reading, so only one in 16 of the modules that are read goes on to them.
 bool feed_spirv(std::string_view input) {
+  const isa::Target evergreen = devices()[static_cast<size_t>(isa::Generation::evergreen)].config().target();
+  if (!accepts([&] { spirv::translate_module({std::string(input), "input.spv"}, evergreen); })) return false;
+  if (!content_hash(input).ends_with('0')) return true;
   return feed_text(input, [](std::string_view bytes, const isa::Target& chip) {
     const il::Generated shader = spirv::translate_module({std::string(bytes), "input.spv"}, chip).at(0);
     return il::compile(shader.il, chip, {.validate = true});
@@ -103,8 +107,8 @@ bool feed_binary(std::string_view input) {
   std::memcpy(&sealed[last_length], &rest, sizeof rest);
   boost::crc_32_type crc;
   crc.process_bytes(sealed.data(), sealed.size());
-  const uint32_t checksum = crc.checksum();
-  return feed_container(sealed.append(reinterpret_cast<const char*>(&checksum), sizeof checksum));
+  isa::append_record(sealed, uint32_t{crc.checksum()});
+  return feed_container(sealed);
 }
 
 constexpr std::string_view opencl_header = "vliw5 OpenCL program";
@@ -216,7 +220,7 @@ constexpr Target all_targets[] = {
     {"il", Piece::line, feed_il, il_seeds},
     {"binary", Piece::byte, feed_binary, binary_seeds},
     {"elf", Piece::byte, feed_container, elf_seeds},
-    {"spirv", Piece::byte, feed_spirv, spirv_seeds},
+    {"spirv", Piece::spirv_instruction, feed_spirv, spirv_seeds},
     {"npy", Piece::byte, feed_npy, npy_seeds},
     {"machine_code", Piece::unit, run_machine_code, machine_code_seeds},
     {"results", Piece::line, feed_results, result_seeds},

@@ -9,7 +9,7 @@
 namespace vliw5::fuzz {
 
 // What a mutation moves about whole.
-enum class Piece : uint8_t { byte, line, unit };
+enum class Piece : uint8_t { byte, line, unit, spirv_instruction };
 
 struct Target {
   std::string_view name;
