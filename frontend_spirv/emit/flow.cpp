@@ -57,6 +57,7 @@ class FlowEmitter {
   struct Construct {
     Id merge = nowhere;
     Id header = nowhere, next = nowhere;  // Of a loop. `next` is its continue target.
+    Id body = nowhere;                    // Of a loop whose test has moved to its end: the block after the header.
     Words pending;                        // Of a switch: set in a thread that is leaving the loop around it.
     bool is_left = false;                 // That way.
   };
@@ -89,6 +90,7 @@ class FlowEmitter {
       open_.back().is_left = true;
       out_.line("break");
     } else if (label == innermost_loop()->header || continue_construct()) {
+      test_again();
       out_.line("continue");
     }
     return nowhere;
@@ -116,20 +118,46 @@ class FlowEmitter {
     expect(written_.insert(label).second, "its control flow is not structured");
     const std::optional<Instruction>& merge = block(label).merge;
     if (!block(label).is_loop()) return contents(label, end);
-    const Construct loop{(*merge)[0], label, (*merge)[1]};
+    const Construct loop{(*merge)[0], label, (*merge)[1], body_after_test(label)};
+    if (loop.body != nowhere) {
+      copy(true, [&] { return straight_part(label), true; });
+      open_if(context_.number(block(label).exit[0]).words[0], block(label).exit[1] == loop.body);
+      edge(label, loop.body);
+    }
     out_.open("whileloop");
     open_.push_back(loop);
     ++context_.loop_depth;
-    if (region(contents(label, loop.next), loop.next) && loop.next != label) continue_construct();
+    const Id first = loop.body != nowhere ? loop.body : contents(label, loop.next);
+    if (region(first, loop.next) && (loop.next == label || continue_construct())) test_again();
     --context_.loop_depth;
     open_.pop_back();
     out_.close("endloop");
+    if (loop.body != nowhere) {
+      out_.otherwise();
+      edge(label, loop.merge);
+      out_.close("endif");
+    }
     return reached(loop.merge);
+  }
+
+  // A test at the top of a loop takes a clause of its own, so it moves to the end, as clang's do. [loop] keeps it.
+  Id body_after_test(Id header) const {
+    const Block& own = block(header);
+    const Id merge = (*own.merge)[0];
+    const bool stays = ((*own.merge)[2] & static_cast<uint32_t>(spv::LoopControlMask::DontUnroll)) != 0;
+    if (stays || own.exit.op != OpBranchConditional || out_.depth() >= max_depth_of_else) return nowhere;
+    const Id body = own.exit[1] == merge ? own.exit[2] : own.exit[2] == merge ? own.exit[1] : nowhere;
+    return body == header || body == merge ? nowhere : body;
+  }
+
+  void test_again() {
+    const Construct loop = *innermost_loop();
+    if (loop.body != nowhere) copy(true, [&] { return region(contents(loop.header, loop.body), loop.body); });
   }
 
   Id reached(Id merge) { return entries_[merge] > 0 ? merge : nowhere; }
 
-  Id contents(Id label, Id end) {
+  void straight_part(Id label) {
     const Block& own = block(label);
     // A copy, since the next turn of a loop sets all its phis at once.
     for (const Instruction& phi : own.phis) context_.define(phi, out_.each("mov", {phi_registers(phi)}));
@@ -137,6 +165,11 @@ class FlowEmitter {
     context_.settle_memories();
     context_.products.clear();
     start(own.exit);
+  }
+
+  Id contents(Id label, Id end) {
+    straight_part(label);
+    const Block& own = block(label);
     const bool selects = own.merge && own.merge->op == OpSelectionMerge;
     const Id merge = selects ? (*own.merge)[0] : nowhere;
     switch (own.exit.op) {
