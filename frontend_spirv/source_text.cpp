@@ -163,7 +163,8 @@ void mend_hlsl(Tokens& t, size_t i) {
   if (t[i + 1] == "(") mend_call(t, i);
 }
 
-// Glslang's min, max and clamp would take doubles as floats. Ours hide them, so they cover every pair of types.
+// Glslang's min, max, clamp and saturate would take doubles as floats. Ours hide the first three, so they cover every
+// pair of types.
 std::string extremes_of_doubles() {
   constexpr std::string_view by_rank[] = {"int", "uint", "float", "double"};
   constexpr std::pair<std::string_view, std::string_view> widths[] = {
@@ -178,6 +179,8 @@ std::string extremes_of_doubles() {
             std::max(left, right), name, by_rank[a], left, by_rank[b], right,
             std::max(a, b) < 3 ? fmt::format("{}(x, y)", name) : fmt::format("x {} y || y != y ? x : y", sign));
   }
+  for (const std::string_view width : {"", "2", "3", "4"})
+    text += fmt::format("double{0} saturate(double{0} x) {{ return vliw5_min(vliw5_max(x, 0), 1); }}\n", width);
   return text + "#define min vliw5_min\n#define max vliw5_max\n#define clamp(x, low, high) min(max(x, low), high)\n";
 }
 

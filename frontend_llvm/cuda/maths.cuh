@@ -42,6 +42,14 @@ __API float fmaf(float x, float y, float z) { return fma(x, y, z); }
 __API float ldexpf(float x, int exponent) { return ldexp(x, exponent); }
 __API float frexpf(float x, int* exponent) { return frexp(x, exponent); }
 __API float modff(float x, float* whole) { return modf(x, whole); }
+template <class T> __INLINE auto nearbyint(T x) { return rint(x); }
+template <class T> __INLINE long lrint(T x) { return rint(x); }
+template <class T> __INLINE long lround(T x) { return round(x); }
+template <class T> __INLINE T normcdf(T x) { return erfc(x * T(-M_SQRT1_2)) / 2; }
+__API float nearbyintf(float x) { return rint(x); }
+__API long lrintf(float x) { return lrint(x); }
+__API long lroundf(float x) { return lround(x); }
+__API float normcdff(float x) { return normcdf(x); }
 __API void sincosf(float x, float* sine, float* cosine) { sincos(x, sine, cosine); }
 
 // A program's own template of these, with one type for both arguments, is the better match.

@@ -106,9 +106,11 @@ Number asinh(const Number& x) { return logarithm(root(x * x + x.constant(1)) + m
 Number acosh(const Number& x) { return logarithm(x + root(x * x + x.constant(-1))); }
 Number atanh(const Number& x) { return logarithm((x.constant(1) + x) / (x.constant(1) - x)) * x.constant(0.5); }
 
-Number tanh(const Number& any) {
-  const Number x = clamped(any, any.constant(-20), any.constant(20));  // Or the quotient would be of infinities.
-  return (exponential(x) - falling(x)) / (exponential(x) + falling(x));
+// As many steps as Direct3D's quotient, which is of infinities for a large x.
+Number tanh(const Number& x) {
+  const Number size = magnitude(x), share = x.constant(1) / cosh(size);
+  const Number result = x.constant(1) - falling(size) * share;
+  return select(x < x.constant(0), -result, result);
 }
 
 Number cross(const Number& a, const Number& b) {

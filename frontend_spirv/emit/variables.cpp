@@ -95,6 +95,12 @@ std::string common_type(const Type& type) {
   return all.size() == 1 ? *all.begin() : "";
 }
 
+bool is_handle(const Type& type) {
+  return type.is(Op::OpTypeImage) || type.is(Op::OpTypeSampler) || type.is(Op::OpTypeSampledImage);
+}
+
+bool holds_handle(const Type* type) { return is_handle(*type) || std::ranges::any_of(type->parts, holds_handle); }
+
 std::string without_prefix(std::string name, std::initializer_list<std::string_view> prefixes) {
   for (const std::string_view prefix : prefixes)
     if (name.starts_with(prefix)) name.erase(0, prefix.size());
@@ -234,20 +240,24 @@ class VariableMaker {
   }
 
   Pointer resource(Id id, spv::StorageClass storage, const Type& type, const std::string& name) {
-    const Type* inner = &type;
-    while (inner->is_array()) inner = &inner->element();
-    const bool is_handle =
-        inner->is(Op::OpTypeImage) || inner->is(Op::OpTypeSampler) || inner->is(Op::OpTypeSampledImage);
-    if (!is_handle && storage == spv::StorageClass::UniformConstant) return uniform(type, name_or_binding(id, name));
-    if (type.is_array()) {
+    const bool is_loose = storage == spv::StorageClass::UniformConstant;
+    const std::string whole = name_or_binding(id, name);
+    if (is_loose && !holds_handle(&type)) return uniform(type, whole);
+    if (is_handle(type)) {
+      // Glslang has a structure's texture twice: in the structure, and alone under the same name.
+      Memory*& handle = handles_[{whole, &type}];
+      if (!handle) handle = &add_handle(context_, type, whole);
+      return {handle, &context_.add_layout(type, Packing::spread)};
+    }
+    if (type.is_array() || is_loose) {
       if (type.count == 0) return refused(type, "an array of resources needs a length, as in Shader Model 5.0");
       std::vector<Pointer>& elements = context_.resource_arrays.emplace_back();
-      for (uint32_t i = 0; i < type.count; ++i)
-        elements.push_back(resource(id, storage, type.element(), fmt::format("{}[{}]", name_or_binding(id, name), i)));
+      for (uint32_t i = 0; type.is_array() && i < type.count; ++i)
+        elements.push_back(resource(id, storage, type.element(), fmt::format("{}[{}]", whole, i)));
+      for (uint32_t i = 0; !type.is_array() && i < type.parts.size(); ++i)
+        elements.push_back(resource(id, storage, *type.parts[i], whole + '.' + module_.name(type.definition.id, i)));
       return {.elements = &elements};
     }
-    if (is_handle)
-      return {&add_handle(context_, type, name_or_binding(id, name)), &context_.add_layout(type, Packing::spread)};
     expect(type.is(Op::OpTypeStruct), "a buffer is not a structure");
     const bool is_buffer =
         storage == spv::StorageClass::StorageBuffer || module_.decoration(type.definition.id, Decoration::BufferBlock);
@@ -344,6 +354,7 @@ class VariableMaker {
   const std::map<Id, Id> stored_ = stored_values(context_.function);
   Constants& table_buffer_ = context_.add_memory<Constants>(0);
   Constants& launch_buffer_ = context_.add_memory<Constants>(isa::launch_constant::count * isa::register_bytes);
+  std::map<std::pair<std::string, const Type*>, Memory*> handles_;
   std::map<Id, Pointer> tables_;  // By their constants.
 };
 

@@ -24,7 +24,8 @@ def native(name: str, values: ArrayLike) -> Array:
     """The array in C order and the host's byte order; a copy only if it has to be."""
     array = np.asarray(values)
     if array.dtype.kind not in "biuf" or array.itemsize > 8:
-        raise InputError(f"{name}: the array holds {array.dtype}, not integers or floats of up to 64 bits")
+        advice = "; pass records as their bytes, with .view(np.uint8)" if array.dtype.names else ""
+        raise InputError(f"{name}: the array holds {array.dtype}, not integers or floats of up to 64 bits{advice}")
     dtype = np.uint8 if array.dtype.kind == "b" else array.dtype.newbyteorder("=")
     return np.require(array, dtype, ("C", "A"))
 

@@ -49,6 +49,7 @@ def test_doubles_keep_their_precision():
         "min(x, y)": np.minimum(x, y),
         "max(double2(x, y), 0).y": np.maximum(y, 0),
         "clamp(x, -0.1L, abs(y))": np.clip(x, -0.1, abs(y)),
+        "saturate(2 * x) + saturate(double2(x, y)).y": np.clip(2 * x, 0, 1) + np.clip(y, 0, 1),
         "sign(x * 1e-200)": np.sign(x),
         "min(i, 7) + max(0.5f, 1)": np.minimum(np.arange(64), 7) + 1,
     }
@@ -94,6 +95,15 @@ def test_short_loops_are_unrolled_unless_the_source_forbids_it():
         return "LOOP" in load(compute("RWStructuredBuffer<float> o;", body)).listing
 
     assert [loops("", 8), loops("[loop]", 8), loops("", 300), loops("[unroll]", 300)] == [False, True, True, False]
+
+
+def test_a_loops_test_moves_to_its_end_unless_the_source_asks_for_a_loop():
+    def clauses_in_loop(attribute):
+        body = f"float x = o[i]; {attribute} for (int k = 0; k < n; ++k) x = x * x + 0.1; o[i] = x;"
+        listing = load(compute("RWStructuredBuffer<float> o; int n;", body)).listing
+        return listing[listing.index("LOOP_START") : listing.index("LOOP_END")].count(" ALU")
+
+    assert [clauses_in_loop(""), clauses_in_loop("[loop]")] == [1, 2]
 
 
 class Jump(Exception):

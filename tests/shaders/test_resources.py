@@ -119,6 +119,12 @@ def test_indexed_arrays_and_arrays_of_resources():
     assert o.tolist() == [(19 - i) * [3, 1, 4, 1, 5][i % 5] + 1100 for i in range(20)]
 
 
+def test_a_resource_in_a_structure_whose_method_uses_it():
+    declarations = "struct Pile { RWBuffer<int> all; int at(uint k) { return all[k]; } }; Pile a; Pile b;"
+    shader = compute(declarations, "b.all[i] = a.at(i) + b.at(i);", 2)
+    assert run(shader, {"a.all": [1, 2], "b.all": [10, 20]}, ["b.all"], grid=2).tolist() == [11, 22]
+
+
 @pytest.mark.parametrize("chip", ["hd2900xt", "hd3870", "hd4870", "hd5870", "hd6970"])
 def test_a_pixel_shader(chip):
     shader = """Texture2D t; SamplerState s; float least;
