@@ -17,11 +17,18 @@ constexpr uint32_t image_argument_bytes = 32;
 enum class Addressing : uint8_t { clamp, wrap, mirror, border };
 inline constexpr std::string_view addressing_names[] = {"clamp", "wrap", "mirror", "border"};
 inline constexpr std::string_view filter_names[] = {"point", "linear"};
+// Of a reference with a texel. Its bits stand for less, equal and greater, as in the chip's sampler.
+enum class Comparison : uint8_t { never, less, equal, less_equal, greater, not_equal, greater_equal, always };
+inline constexpr std::string_view comparison_names[] = {"never",   "less",      "equal",         "less_equal",
+                                                        "greater", "not_equal", "greater_equal", "always"};
 
 struct Sampler {
   bool linear = false;
   Addressing addressing = Addressing::clamp;
   bool normalized = false;  // Only a sampler argument says so. Otherwise the instruction does.
+  // The filter where a pixel covers more than a texel, and that between mipmap levels. Unset, each follows `linear`.
+  std::optional<bool> min_linear, mip_linear;
+  Comparison comparison = Comparison::less_equal;  // Only the instructions that compare use it.
   bool operator==(const Sampler&) const = default;
 };
 

@@ -1,4 +1,6 @@
-// IL 7.6: samples, loads and derivatives. A texture has one mipmap level.
+// IL 7.6: samples, loads and derivatives.
+#include <algorithm>
+
 #include "frontend_il/lower/context.hpp"
 
 namespace vliw5::il {
@@ -20,12 +22,8 @@ isa::TextureKind kind_of(const Resource& texture) {
   return !texture.layered ? volume : texture.dimensions == 2 ? array_1d : array_2d;
 }
 
-Vector fetch(Context& context, const isa::FetchInstruction& words, const Vector& sources) {
-  return context.build.fetch({.fetch = words}, ir::space::none, false, sources);
-}
-
-Vector read_texels(Context& context, const Instruction& instruction, FetchOp op, const Vector& address,
-                   Scalar level = {}) {
+// `w` is a level, a bias or a reference, as the op takes it.
+Vector read_texels(Context& context, const Instruction& instruction, FetchOp op, const Vector& address, Scalar w = {}) {
   const Resource& texture = resource(context, instruction);
   const bool normalized = op != FetchOp::LD && instruction.normalized.value_or(texture.normalized);
   isa::FetchInstruction words{.op = op, .resource = static_cast<uint8_t>(instruction.id)};
@@ -34,7 +32,7 @@ Vector read_texels(Context& context, const Instruction& instruction, FetchOp op,
   words.normalized.fill(normalized);
   if (texture.layered || texture.dimensions == 3)
     context.function.metadata.texture_kinds[words.resource] = kind_of(texture);
-  Vector coordinates{{{}, {}, {}, level}};
+  Vector coordinates{{{}, {}, {}, w}};
   for (size_t axis = 0; axis < texture.dimensions; ++axis) {
     coordinates[axis] = address[axis];
     const int8_t offset = instruction.offset_half_texels[axis];
@@ -49,7 +47,25 @@ Vector read_texels(Context& context, const Instruction& instruction, FetchOp op,
     else
       coordinates[axis] = context.build(ADD, {address[axis], ir::real(0.5F * offset)});
   }
-  return fetch(context, words, coordinates);
+  // It reads the gradients that were last set, so it keeps its place among those who set them.
+  return context.build.fetch({.fetch = words}, op == FetchOp::SAMPLE_G ? ir::space::pixels : ir::space::none, false,
+                             coordinates);
+}
+
+Vector sample_with_gradients(Context& context, const Instruction& instruction, const Sources& sources) {
+  for (const size_t i : {1, 2}) {
+    Vector slopes;
+    std::copy_n(sources[i].begin(), resource(context, instruction).dimensions, slopes.begin());
+    const FetchOp op = i == 1 ? FetchOp::SET_GRADIENTS_H : FetchOp::SET_GRADIENTS_V;
+    context.build.fetch({.fetch = {.op = op, .resource = static_cast<uint8_t>(instruction.id)}}, ir::space::pixels,
+                        true, slopes, 0);
+  }
+  return read_texels(context, instruction, FetchOp::SAMPLE_G, sources[0]);
+}
+
+Vector level_of_detail(Context& context, const Instruction& instruction, const Vector& address) {
+  const Vector levels = read_texels(context, instruction, FetchOp::GET_COMP_TEX_LOD, address);
+  return {levels[1], levels[0], ir::literal(0), ir::literal(0)};
 }
 
 Vector gather(Context& context, const Instruction& instruction, const Vector& address) {
@@ -59,11 +75,14 @@ Vector gather(Context& context, const Instruction& instruction, const Vector& ad
 }
 
 Vector texture_size(Context& context, const Instruction& instruction, Scalar level) {
-  Vector size = fetch(context, {.op = FetchOp::GET_TEXTURE_RESINFO, .resource = static_cast<uint8_t>(instruction.id)},
-                      {ir::literal(0)});
+  const isa::FetchInstruction words{.op = FetchOp::GET_TEXTURE_RESINFO,
+                                    .resource = static_cast<uint8_t>(instruction.id)};
+  Vector size = context.build.fetch({.fetch = words}, ir::space::none, false, {level});
+  const Scalar exists = level.is_literal(0) ? ir::literal(1) : context.build(SETGT_UINT, {size[3], level});
   const Resource& texture = resource(context, instruction);
   for (size_t c = 0; c < size.size(); ++c) {
-    if (c < 3) size[c] = c < texture.dimensions ? context.build.select(level, ir::literal(0), size[c]) : ir::literal(0);
+    if (c < 3)
+      size[c] = c < texture.dimensions ? context.build.select(exists, size[c], ir::literal(0)) : ir::literal(0);
     if (!instruction.has(option::uint)) size[c] = context.build(UINT_TO_FLT, {size[c]});
   }
   return size;
@@ -90,8 +109,12 @@ Vector result_of(Context& context, const Instruction& instruction, const Sources
     case sample: return read_texels(context, instruction, FetchOp::SAMPLE, address);
     case sample_l: return read_texels(context, instruction, FetchOp::SAMPLE_L, address, sources[1][0]);
     case sample_b: return read_texels(context, instruction, FetchOp::SAMPLE_LB, address, sources[1][0]);
-    case sample_g: return read_texels(context, instruction, FetchOp::SAMPLE_LZ, address);
-    case load: return read_texels(context, instruction, FetchOp::LD, address);
+    case sample_g: return sample_with_gradients(context, instruction, sources);
+    case sample_c: return read_texels(context, instruction, FetchOp::SAMPLE_C, address, sources[1][0]);
+    case sample_c_lz: return read_texels(context, instruction, FetchOp::SAMPLE_C_LZ, address, sources[1][0]);
+    case lod: return level_of_detail(context, instruction, address);
+    case fetch4c: return read_texels(context, instruction, FetchOp::GATHER4_C, address, sources[1][0]);
+    case load: return read_texels(context, instruction, FetchOp::LD, address, address[3]);
     case fetch4: return gather(context, instruction, address);
     case resinfo: return texture_size(context, instruction, address[0]);
     case dsx: return gradient(context, FetchOp::GET_GRADIENTS_H, address, instruction.has(option::fine));

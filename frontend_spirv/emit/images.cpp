@@ -1,4 +1,4 @@
-// Textures, typed buffers and samplers. A texture has one mipmap level.
+// Textures, typed buffers and samplers.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -60,12 +60,15 @@ class Handle : public Memory {
     return *sampler_id_;
   }
 
-  Number size() {
-    id();
-    return {&context_, Scalar::i32, il::part(sizes(), 0, isa::coordinate_count(type()))};
-  }
+  Number size() { return sizes_and_levels().slice(0, isa::coordinate_count(type())); }
+  Number levels() { return sizes_and_levels()[3]; }
 
  private:
+  Number sizes_and_levels() {
+    id();
+    return {&context_, Scalar::u32, sizes()};
+  }
+
   const Instruction& image() const {
     if (!image_) refuse();
     return image_->definition;
@@ -96,20 +99,21 @@ class ImageEmitter {
       case OpSampledImage: return give({handle_word(0, 0), handle_word(1, 0)});
       case OpImage: return give({handle_word(0, 0)});
       case OpImageSampleImplicitLod:
-      case OpImageSampleExplicitLod: return give(sample(false));
+      case OpImageSampleExplicitLod:
+      case OpImageSampleDrefImplicitLod:
+      case OpImageSampleDrefExplicitLod: return give(sample(coordinates(image())));
       case OpImageSampleProjImplicitLod:
-      case OpImageSampleProjExplicitLod: return give(sample(true));
-      case OpImageGather: return give(gather());
+      case OpImageSampleProjExplicitLod: return give(sample(projected()));
+      case OpImageGather:
+      case OpImageDrefGather: return give(gather());
       case OpImageFetch:
       case OpImageRead: return give(fetch());
       case OpImageWrite: return write();
       case OpImageTexelPointer: return point_at_texel();
       case OpImageQuerySize: return give(image().size().words);
-      case OpImageQuerySizeLod: return give(at_level(image().size(), context_.number(instruction_[1])).words);
-      case OpImageQueryLevels: return give({literal(1)});
-      case OpImageSampleDrefImplicitLod:
-      case OpImageSampleDrefExplicitLod:
-      case OpImageDrefGather: throw InputError("comparison samplers are not supported");
+      case OpImageQuerySizeLod: return give(size_at(context_.number(instruction_[1])[0]).words);
+      case OpImageQueryLevels: return give(image().levels().words);
+      case OpImageQueryLod: return give(read(sampling("lod"), context_.number(instruction_[1]), {}));
       default: return false;
     }
   }
@@ -141,14 +145,23 @@ class ImageEmitter {
     return context_.number(instruction_[1]).slice(0, isa::coordinate_count(of.type()));
   }
 
+  Number projected() {
+    return coordinates(image()) / context_.number(instruction_[1])[isa::coordinate_count(image().type())];
+  }
+  bool compares() const {
+    const Op op = instruction_.op;
+    return op == OpImageSampleDrefImplicitLod || op == OpImageSampleDrefExplicitLod || op == OpImageDrefGather;
+  }
+  Words numbers(Id id) { return il::part(context_.number(id).words, 0, isa::channels); }
+
   // The optional operands follow their mask in the order of its bits. A gradient has two.
-  std::optional<Id> optional(Operand which) const {
-    const size_t mask_at = instruction_.op == OpImageGather ? 3 : 2;
+  std::optional<Id> optional(Operand which, size_t part = 0) const {
+    const size_t mask_at = instruction_.op == OpImageGather || compares() ? 3 : 2;
     const uint32_t mask = instruction_.operands.size() > mask_at ? instruction_[mask_at] : 0;
     const auto has = [&](Operand operand) { return mask >> static_cast<uint32_t>(operand) & 1; };
     if (!has(which)) return std::nullopt;
     const uint32_t before = std::popcount(mask & ((1U << static_cast<uint32_t>(which)) - 1));
-    return instruction_[mask_at + 1 + before + (which > Operand::Grad && has(Operand::Grad))];
+    return instruction_[mask_at + 1 + before + part + (which > Operand::Grad && has(Operand::Grad))];
   }
 
   std::optional<Number> offset() {
@@ -157,8 +170,17 @@ class ImageEmitter {
     return id ? std::optional(context_.number(*id).slice(0, axes()).as_signed()) : std::nullopt;
   }
 
-  static Number at_level(const Number& value, const Number& level) {
-    return level.words[0] == literal(0) ? value : select(level[0], value.constant(0), value);
+  // A level that the texture lacks gives zeros.
+  Number if_present(const Number& level, const Number& value) {
+    return level.words[0] == literal(0) ? value
+                                        : select(level.as_unsigned() < image().levels(), value, value.constant(0));
+  }
+
+  Number size_at(const Number& level) {
+    Number size = image().size();
+    if (level.words[0] == literal(0)) return size;
+    std::ranges::copy(maximum(size.slice(0, axes()) >> level, size.bits(1)).words, size.words.begin());
+    return if_present(level, size);
   }
 
   // A small offset that is known goes in the instruction, and any other is added to the place.
@@ -184,15 +206,24 @@ class ImageEmitter {
     return fmt::format("{}_resource({})_sampler({})", op, image().id(), handle(handle_word(0, 1)).sampler_id());
   }
 
-  Words sample(bool projected) {
-    Number place = coordinates(image());
-    if (projected) place = place / context_.number(instruction_[1])[place.size()];
-    if (optional(Operand::Lod) || optional(Operand::Grad) || context_.metadata.group)
-      return read(sampling("sample_l"), place, offset(), {{literal(0)}});
-    return read(sampling("sample"), place, offset());
+  Words sample(const Number& place) {
+    const auto with = [&](std::string_view op, std::vector<Words> more) {
+      return read(sampling(op), place, offset(), std::move(more));
+    };
+    const std::optional<Id> level = optional(Operand::Lod), bias = optional(Operand::Bias),
+                            across = optional(Operand::Grad);
+    if (compares()) {
+      if (bias || across || (level && numbers(*level)[0] != literal(0)))
+        throw InputError("a comparison samples level 0 or the pixel's own, as in Shader Model 5.0");
+      return with(level ? "sample_c_lz" : "sample_c", {numbers(instruction_[2])});
+    }
+    if (level) return with("sample_l", {numbers(*level)});
+    if (across) return with("sample_g", {numbers(*across), numbers(*optional(Operand::Grad, 1))});
+    return bias ? with("sample_b", {numbers(*bias)}) : with("sample", {});
   }
 
   Words gather() {
+    if (compares()) return read(sampling("fetch4c"), coordinates(image()), offset(), {numbers(instruction_[2])});
     const std::string op =
         sampling("fetch4") + fmt::format("_compselect({})", "xyzw"[context_.module.number(instruction_[2]) % 4]);
     const std::optional<Id> apart = optional(Operand::ConstOffsets);
@@ -206,10 +237,15 @@ class ImageEmitter {
 
   Words fetch() {
     Handle& from = image();
-    const std::string op = fmt::format("{}({})", from.is_writable() ? "uav_load_id" : "load_resource", from.id());
-    const Number texel{&context_, Scalar::u32, read(op, coordinates(from).as_signed(), offset())};
-    const std::optional<Id> level = optional(Operand::Lod);
-    return level ? at_level(texel, context_.number(*level)).words : texel.words;
+    const Number place = coordinates(from).as_signed();
+    if (from.is_writable()) return read(fmt::format("uav_load_id({})", from.id()), place, offset());
+    const std::optional<Id> stated = optional(Operand::Lod);
+    const Number level = stated ? context_.number(*stated)[0] : place.bits(0);
+    Number address = place;
+    address.words.resize(isa::channels, literal(0));
+    address.words.back() = level.words[0];
+    const Words texel = read(fmt::format("load_resource({})", from.id()), address, offset());
+    return if_present(level, {&context_, Scalar::u32, texel}).words;
   }
 
   Words place_in(const Handle& writable) {
@@ -218,8 +254,8 @@ class ImageEmitter {
   }
 
   bool write() {
-    const Words texel = il::part(context_.number(instruction_[2]).words, 0, isa::channels);
-    context_.out.write(fmt::format("uav_store_id({})", image().id()), "", {place_in(image()), texel});
+    context_.out.write(fmt::format("uav_store_id({})", image().id()), "",
+                       {place_in(image()), numbers(instruction_[2])});
     return true;
   }
 

@@ -116,8 +116,40 @@ exec::Image Binder::place(Slot& slot, exec::Image image) {
 }
 
 void Binder::bind_texture(Slot& slot) {
+  if (slot.port.level > 0) {
+    const std::string before = name_of_level(fmt::format("i{}", slot.port.number), slot.port.level - 1);
+    if (!slots_.contains(before)) throw InputError(fmt::format("the level before it, {}, is not given", before));
+    return;  // It is bound with its texture.
+  }
   slot.prepare(false);
   bindings_.textures[slot.port.number] = place(slot, image_layout(slot));
+  for (uint32_t level = 1; slots_.contains(name_of_level(slot.port.name, level)); ++level)
+    in_context(fmt::format("level {}", level), [&] { bind_mipmap(slots_.at(name_of_level(slot.port.name, level))); });
+}
+
+// A level has half the texels of the one before along each axis, but for an array's slices.
+void Binder::bind_mipmap(Slot& slot) {
+  if (!slot.input) throw InputError("to be saved it needs an input");
+  slot.prepare(false);
+  // Only a texture's first level is watched for writes, so one that the launch could write is read as it was before.
+  if (slot.input->buffer) slot.array = slot.array.copy();
+  exec::Image& texture = bindings_.textures.at(slot.port.number);
+  const exec::Image &before = texture.level(texture.levels() - 1), image = image_layout(slot);
+  const auto& kinds = program_.metadata.texture_kinds;
+  const auto is_of = [&](isa::TextureKind kind) {
+    return kinds.contains(slot.port.number) && kinds.at(slot.port.number) == kind;
+  };
+  const auto next = [](uint32_t size, bool is_slices) { return is_slices ? size : std::max(size / 2, 1U); };
+  const std::array wanted = {next(before.width, false), next(before.height, is_of(isa::TextureKind::array_1d)),
+                             next(before.depth, is_of(isa::TextureKind::array_2d))};
+  if (wanted == std::array{before.width, before.height, before.depth})
+    throw InputError("the level before it is the smallest that there can be");
+  if (wanted != std::array{image.width, image.height, image.depth})
+    throw InputError(fmt::format("it needs a width, height and depth of {}, but the array is {}",
+                                 fmt::join(wanted, ", "), slot.array.description()));
+  if (image.format != texture.format || image.channels != texture.channels || image.integer != texture.integer)
+    throw InputError("its type or its number of channels differs from the texture's");
+  texture.mipmaps.push_back(place(slot, image));
 }
 
 void Binder::bind_pixel_output(Slot& slot) {

@@ -30,6 +30,7 @@ class Binder {
  private:
   void bind(Slot& slot);
   void bind_texture(Slot& slot);
+  void bind_mipmap(Slot& slot);
   void bind_pixel_output(Slot& slot);
   void bind_space(Slot& slot);
   void bind_register(Slot& slot);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <span>
 
 #include "sim/bind/port.hpp"
 #include "sim/bind/untyped.hpp"
@@ -87,23 +88,40 @@ Input parse_variable(const isa::Variable& variable, std::string_view text, const
   return input;
 }
 
+// A sampler is some words, at most one of each kind. Gives the place of the word of that kind, and takes it out.
+std::optional<size_t> take_choice(std::vector<std::string>& words, std::vector<std::string>& known,
+                                  std::span<const std::string_view> choices, std::string_view prefix = "") {
+  const size_t first = known.size();
+  for (const std::string_view choice : choices) known.push_back(fmt::format("{}{}", prefix, choice));
+  const auto given = std::ranges::find_first_of(words, std::span(known).subspan(first));
+  if (given == words.end()) return std::nullopt;
+  const size_t place = std::ranges::find(known, *given) - known.begin();
+  words.erase(given);
+  return place - first;
+}
+
 exec::Sampler parse_sampler_mode(std::string_view text) {
-  std::vector<std::string> words(std::begin(isa::filter_names), std::end(isa::filter_names));
-  const auto first_addressing = std::ssize(words);
-  words.insert(words.end(), std::begin(isa::addressing_names), std::end(isa::addressing_names));
-  words.emplace_back("normalized");
-  std::optional<ptrdiff_t> filter, addressing, normalized;
-  for (const std::string_view part : split(text, ",")) {
-    const std::string word = to_lower(trim(part));
-    const auto place = std::ranges::find(words, word) - words.begin();
-    auto& choice = place < first_addressing ? filter : word == words.back() ? normalized : addressing;
-    if (place == std::ssize(words) || choice)
-      throw InputError(fmt::format("expected point|linear[,clamp|wrap|mirror|border], not '{}'{}", text,
-                                   place == std::ssize(words) ? suggestion(word, words) : ""));
-    choice = place;
-  }
-  return {filter == 1, static_cast<isa::Addressing>(addressing.value_or(first_addressing) - first_addressing),
-          normalized.has_value()};
+  constexpr std::string_view normalized[] = {"normalized"};
+  std::vector<std::string> words, known;
+  for (const std::string_view part : split(text, ",")) words.push_back(to_lower(trim(part)));
+  exec::Sampler sampler;
+  sampler.linear = take_choice(words, known, isa::filter_names) == 1U;
+  sampler.addressing = static_cast<isa::Addressing>(take_choice(words, known, isa::addressing_names).value_or(0));
+  sampler.normalized = take_choice(words, known, normalized).has_value();
+  if (const auto filter = take_choice(words, known, isa::filter_names, "min_")) sampler.min_linear = *filter == 1;
+  if (const auto filter = take_choice(words, known, isa::filter_names, "mip_")) sampler.mip_linear = *filter == 1;
+  if (const auto comparison = take_choice(words, known, isa::comparison_names))
+    sampler.comparison = static_cast<isa::Comparison>(*comparison);
+  if (words.empty()) return sampler;
+  throw InputError(fmt::format("expected point|linear[,clamp|wrap|mirror|border], not '{}'{}", text,
+                               std::ranges::count(known, words[0]) == 0 ? suggestion(words[0], known) : ""));
+}
+
+uint32_t parse_sampler_word(std::string_view text) {
+  const exec::Sampler sampler = parse_sampler_mode(text);
+  if (isa::sampler_of_word(isa::sampler_word(sampler)) != sampler)
+    throw InputError("a sampler argument has one filter, and no comparison");
+  return isa::sampler_word(sampler);
 }
 
 }  // namespace
@@ -127,7 +145,7 @@ Argument parse_argument(const isa::Program& program, size_t index, std::string_v
   constexpr std::string_view local_prefix = "local:";
   return in_context(argument_name(program, index), [&]() -> Argument {
     if (program.metadata.arguments.at(index).kind == isa::Argument::Kind::sampler)
-      return Input(std::vector{isa::sampler_word(parse_sampler_mode(text))});
+      return Input(std::vector{parse_sampler_word(text)});
     if (!to_lower(text).starts_with(local_prefix))
       return parse_value(text, always(declared_dtype(program.metadata.arguments.at(index)), text));
     text.remove_prefix(local_prefix.size());
@@ -151,8 +169,13 @@ void add_sampler(Launch& launch, const isa::Program& program, std::string_view n
 }
 
 std::string sampler_text(const exec::Sampler& sampler) {
-  return fmt::format("{},{}", isa::filter_names[sampler.linear],
-                     isa::addressing_names[static_cast<size_t>(sampler.addressing)]);
+  std::string text = fmt::format("{},{}", isa::filter_names[sampler.linear],
+                                 isa::addressing_names[static_cast<size_t>(sampler.addressing)]);
+  if (sampler.min_linear) text += fmt::format(",min_{}", isa::filter_names[*sampler.min_linear]);
+  if (sampler.mip_linear) text += fmt::format(",mip_{}", isa::filter_names[*sampler.mip_linear]);
+  if (sampler.comparison != exec::Sampler().comparison)
+    text += fmt::format(",{}", isa::comparison_names[static_cast<size_t>(sampler.comparison)]);
+  return text;
 }
 
 std::optional<DType> declared_dtype(const isa::Argument& argument) {

@@ -14,6 +14,8 @@ namespace {
 
 using Kind = Port::Kind;
 
+constexpr std::string_view level_mark = ".mip";
+
 struct Family {
   std::string_view typed, name;
   Kind kind;
@@ -58,15 +60,30 @@ DType Port::default_dtype() const {
   return channels.size() == 2 ? DType::float64 : DType::float32;
 }
 
+uint32_t take_level(std::string_view& name) {
+  constexpr uint32_t last_level = 14;  // Of a texture of 16,384 texels a side.
+  const size_t digits = name.find_last_not_of("0123456789") + 1;
+  if (digits == name.size() || !to_lower(name.substr(0, digits)).ends_with(level_mark)) return 0;
+  const auto level = in_context(std::string(name), [&] { return parse_count(name.substr(digits), 1, last_level); });
+  name = name.substr(0, digits - level_mark.size());
+  return static_cast<uint32_t>(level);
+}
+
+std::string name_of_level(std::string_view texture, uint32_t level) {
+  return level == 0 ? std::string(texture) : fmt::format("{}{}{}", texture, level_mark, level);
+}
+
 Port parse_port(std::string_view name) {
-  const std::string lower = to_lower(trim(name));
+  std::string_view whole = trim(name);
+  const uint32_t level = take_level(whole);
+  const std::string lower = to_lower(whole);
   const size_t dot = lower.find('.');
   const std::string stem = lower.substr(0, dot);
   const size_t letters = stem.find_last_not_of("0123456789") + 1;
   const std::string digits = stem.substr(letters);
   const Family* family = std::ranges::find(families, stem.substr(0, letters), &Family::typed);
   if (family == std::end(families) || digits.empty() != (family->count == 0) ||
-      (dot != std::string::npos && family->kind != Kind::gpr))
+      (dot != std::string::npos && family->kind != Kind::gpr) || (level > 0 && family->kind != Kind::texture))
     refuse(name, digits);
 
   return in_context(std::string(name), [&] {
@@ -79,6 +96,8 @@ Port parse_port(std::string_view name) {
       port.channels = parse_channels(dot == std::string::npos ? "xyzw" : lower.substr(dot + 1));
       if (port.channels.size() < isa::channels) port.name += lower.substr(dot);
     }
+    port.level = level;
+    port.name = name_of_level(port.name, level);
     return port;
   });
 }

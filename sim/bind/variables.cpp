@@ -8,6 +8,7 @@
 
 #include "sim/bind/geometry.hpp"
 #include "sim/bind/images.hpp"
+#include "sim/bind/port.hpp"
 #include "sim/bind/types.hpp"
 #include "support/arithmetic.hpp"
 #include "support/errors.hpp"
@@ -20,6 +21,10 @@ using isa::Variable;
 
 bool is_given_by_name(const Variable& variable) {
   return variable.kind != Variable::Kind::size && variable.kind != Variable::Kind::sampler;
+}
+
+uint32_t level_named(const Variable& variable, std::string_view name) {
+  return variable.kind == Variable::Kind::texture && name != variable.name ? take_level(name) : 0;
 }
 
 // The byte at which each of a member's numbers lies, in the order of the source's indices.
@@ -49,8 +54,8 @@ class PortLaunch {
   PortLaunch(const isa::Metadata& shader, const Launch& named) : launch(named), shader_(shader) {
     launch.inputs.clear();
     launch.outputs.clear();
-    for (const auto& [name, input] : named.inputs) add_input(find_variable(shader, name), input);
-    for (const auto& [name, output] : named.outputs) add_output(find_variable(shader, name), output);
+    for (const auto& [name, input] : named.inputs) add_input(name, input);
+    for (const auto& [name, output] : named.outputs) add_output(name, output);
     for (const Variable& variable : shader.variables)
       if (!variable.port.empty()) in_context(variable.name, [&] { complete(variable); });
     for (auto& [port, bytes] : packed_) {
@@ -86,15 +91,27 @@ class PortLaunch {
     return input;
   }
 
-  void add_input(const Variable& variable, const Input& named) {
+  void add_mipmap(const Variable& variable, uint32_t level, const Input& input) {
+    if (variable.port.empty()) return;
+    if (!variable.port.starts_with('i') || variable.image_type == isa::ImageType::buffer)
+      throw InputError(fmt::format("{} is written or is a buffer, so it has no mipmaps", variable.name));
+    if (!launch.inputs.emplace(name_of_level(variable.port, level), input).second)
+      throw InputError(name_of_level(variable.name, level) + " is given twice");
+  }
+
+  void add_input(std::string_view name, const Input& named) {
+    const Variable& variable = find_variable(shader_, name);
     const Input input = checked(variable, named);
+    if (const uint32_t level = level_named(variable, name)) return add_mipmap(variable, level, input);
     if (!given_.emplace(&variable, input.array).second) throw InputError(variable.name + " is given twice");
     if (variable.kind == member || variable.kind == counter || variable.kind == varying || variable.port.empty())
       return;
     if (!launch.inputs.emplace(variable.port, input).second) throw InputError(variable.name + " is given twice");
   }
 
-  void add_output(const Variable& variable, Output request) {
+  void add_output(std::string_view name, Output request) {
+    const Variable& variable = find_variable(shader_, name);
+    if (level_named(variable, name) > 0) throw InputError(fmt::format("{} cannot be saved", name));
     if (variable.kind == member || variable.kind == varying || (variable.kind == counter && request.into))
       throw InputError(
           fmt::format("{} cannot be saved{}", variable.name, variable.kind == counter ? " into an array" : ""));
@@ -149,7 +166,9 @@ class PortLaunch {
     const Input& input = contents(resource);
     if (resource.kind != texture || !input.layout)
       return std::vector{static_cast<uint32_t>(input.array.bytes().size())};
-    return std::vector{input.layout->width, input.layout->height, input.layout->depth};
+    uint32_t levels = 1;
+    while (launch.inputs.contains(name_of_level(resource.port, levels))) ++levels;
+    return std::vector{input.layout->width, input.layout->height, input.layout->depth, levels};
   }
 
   void complete(const Variable& variable) {
@@ -189,6 +208,9 @@ const Variable& find_variable(const isa::Metadata& shader, std::string_view name
     if (!name.empty() && variable.port == name && whole.contains(variable.kind)) return variable;
   for (const Variable& variable : shader.variables)  // HLSL's semantics have no case.
     if (variable.kind == Variable::Kind::output && to_lower(variable.name) == to_lower(name)) return variable;
+  if (std::string_view texture = name; take_level(texture) > 0)
+    if (const Variable& whole_one = find_variable(shader, texture); whole_one.kind == Variable::Kind::texture)
+      return whole_one;
   const std::vector<std::string> names = variable_names(shader);
   throw InputError(
       fmt::format("the shader has no '{}', only {}{}", name, fmt::join(names, ", "), suggestion(name, names)));

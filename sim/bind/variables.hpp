@@ -12,7 +12,8 @@
 // A shader's launch goes by the names in its source. All of these throw InputError.
 namespace vliw5::bind {
 
-// What an input or an output of that name is. A port's name, such as "o0", stands for what lies there.
+// What an input or an output of that name is. A port's name, such as "o0", stands for what lies there, and
+// a mipmap level's for its texture.
 const isa::Variable& find_variable(const isa::Metadata& shader, std::string_view name);
 // Such as "s0", or empty for a sampler that the code does not use.
 std::string sampler_port(const isa::Metadata& shader, std::string_view name);

@@ -58,7 +58,10 @@ struct Image {
   uint8_t sampled_axes = 0;  // Those that a border lies along. With 0, the shape tells.
   uint32_t row_padding = 0;  // Unused texels after each row.
   bool linear = false;
+  std::vector<Image> mipmaps;  // Of a texture: its levels from 1 on.
 
+  uint32_t levels() const { return static_cast<uint32_t>(mipmaps.size()) + 1; }
+  const Image& level(uint32_t number) const { return number == 0 ? *this : mipmaps[number - 1]; }
   uint32_t pitch() const { return width + row_padding; }
   uint32_t texel_bytes() const {
     if (is_packed(format)) return format == ChannelFormat::unorm101010 ? 4 : 2;
@@ -99,7 +102,8 @@ struct Bindings {
   template <class Visit>
   void for_each_image(Visit visit) const {
     for (const auto* images : {&textures, &outputs, &typed_uavs})
-      for (const auto& [number, image] : *images) visit(image);
+      for (const auto& [number, image] : *images)
+        for (uint32_t level = 0; level < image.levels(); ++level) visit(image.level(level));
   }
 };
 

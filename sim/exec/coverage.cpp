@@ -21,9 +21,7 @@ bool can_run(CfOp op) {
 bool can_run(FetchOp op) {
   constexpr std::array missing = {FetchOp::SEMANTIC, FetchOp::PASS, FetchOp::MEM_RD_REDUC,
                                   FetchOp::GDS_ATOMIC_ORDERED_ALLOC_RET};
-  const std::string_view name = info(op).name;
-  const bool compares_depth = name.starts_with("SAMPLE_C") || name.starts_with("GATHER4_C");
-  return !info(op).has(isa::flag::vertex_only) && !compares_depth && std::ranges::count(missing, op) == 0;
+  return !info(op).has(isa::flag::vertex_only) && std::ranges::count(missing, op) == 0;
 }
 
 bool can_run(isa::AluOp op, const config::Config& config) { return can_lower(op, config); }

@@ -25,7 +25,7 @@ bool same_frame(const StackFrame& a, const StackFrame& b) {
 
 auto fields(const Wavefront& w) {
   return std::tie(w.segment, w.running, w.active, w.valid, w.staying, w.finished, w.at_barrier, w.call_depth,
-                  w.cf_index, w.lds_bytes, w.scratch, w.temporaries, w.texture_offsets);
+                  w.cf_index, w.lds_bytes, w.scratch, w.temporaries, w.texture_offsets, w.texture_gradients);
 }
 
 }  // namespace

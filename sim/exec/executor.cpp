@@ -47,6 +47,7 @@ void reset(const LaunchState& launch, Wavefront& wavefront) {
   std::ranges::fill(std::as_writable_bytes(std::span(wavefront.gprs)), std::byte{});
   wavefront.scratch.assign(static_cast<size_t>(launch.kernel.scratch_vectors) * isa::channels, {});
   wavefront.texture_offsets.clear();
+  wavefront.texture_gradients.clear();
   wavefront.stack.clear();
   wavefront.segment = wavefront.stack_used = wavefront.call_depth = 0;
   wavefront.loop = {};
@@ -225,9 +226,11 @@ void begin_group(Context& context, Group& group) {
   for (Wavefront* wavefront : group.members) reset(launch, *wavefront);
   launch.layout.place(group);
 
+  const bool by_quads =
+      launch.kernel.needs_whole_quads || (!launch.demand.compute && launch.resources.detail_matters());
   for (Wavefront* wavefront : group.members) {
     wavefront->valid = wavefront->covered;
-    wavefront->active = launch.kernel.needs_whole_quads ? whole_quads(wavefront->covered) : wavefront->covered;
+    wavefront->active = by_quads ? whole_quads(wavefront->covered) : wavefront->covered;
     for_each_word(launch, *wavefront, launch.resources.bindings().registers_in,
                   [](uint32_t& gpr, uint32_t word) { gpr = word; });
     // The last groups of a grid can have wavefronts without a thread.

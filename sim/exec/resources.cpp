@@ -27,8 +27,12 @@ Resources::Resources(const DecodedKernel& kernel, const Bindings& bindings, cons
   for (const auto& [number, image] : bindings_.textures) {
     textures_.resize(number + 1);
     textures_[number] = &image;
+    detail_matters_ |= image.levels() > 1;
   }
-  for (const auto& [number, sampler] : bindings_.samplers) samplers_.at(number) = sampler;
+  for (const auto& [number, sampler] : bindings_.samplers) {
+    samplers_.at(number) = sampler;
+    detail_matters_ |= sampler.min_linear.has_value();
+  }
   for (const auto* loops : {&kernel.program.metadata.loop_constants, &bindings_.loop_constants})
     for (const auto& [number, constant] : *loops) loop_constants_.at(number) = constant;
 

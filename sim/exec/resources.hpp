@@ -34,6 +34,8 @@ class Resources {
   const BufferView& fetch_buffer(const isa::FetchInstruction& fetch, int number);
 
   Sampler sampler(size_t number) const { return number < samplers_.size() ? samplers_[number] : Sampler{}; }
+  // Whether a sample's level of detail can change its result.
+  bool detail_matters() const { return detail_matters_; }
   // An unbound output has a shape and an address, but no bytes.
   const Image& output(int number) const { return outputs_[std::min(number, pixel_targets)]; }
   const Image* typed_uav(int number) const;
@@ -71,6 +73,7 @@ class Resources {
   uint32_t next_address_;
   std::vector<const Image*> textures_;
   std::array<Sampler, 32> samplers_{};
+  bool detail_matters_ = false;
   std::array<Image, pixel_targets + 1> outputs_{};  // The last stands for depth.
   std::array<const Space*, 16> uavs_{}, constant_buffers_{};
   const Space *global_ = nullptr, *constant_file_ = nullptr;

@@ -198,7 +198,8 @@ class Survey {
       use(fetch.src_gpr + (op.format == FetchFormat::lds_write ? fetch.burst_count : 0), fetch.src_rel);
 
     if (op.format == FetchFormat::texture && needs_image(fetch.op)) needs_.textures.insert(fetch.resource);
-    if (fetch.op == FetchOp::GET_GRADIENTS_H || fetch.op == FetchOp::GET_GRADIENTS_V) {
+    if (fetch.op == FetchOp::GET_GRADIENTS_H || fetch.op == FetchOp::GET_GRADIENTS_V ||
+        fetch.op == FetchOp::GET_COMP_TEX_LOD) {
       kernel_.needs_whole_quads = true;
       if (config_.pixel.order == config::PixelOrder::rows)
         refuse("gradients need 2 x 2 quads, which pixel.order=rows lacks");

@@ -51,7 +51,7 @@ struct Wavefront {
   uint32_t hardware_id = 0;  // Among its engine's resident wavefronts.
   LaneMask covered = 0;
   Lanes x, y, z;  // Each lane's place in the grid.
-  std::vector<Lanes> scratch, temporaries, texture_offsets;
+  std::vector<Lanes> scratch, temporaries, texture_offsets, texture_gradients;
 };
 
 // A work-group; in pixel mode, one wavefront.

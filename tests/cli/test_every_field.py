@@ -121,6 +121,7 @@ ACTS = {
     + "TEX:;LDS_WRITE (0) R0, STRIDE(4) <<|SIMD_ABS>>;TEX:;LDS_READ R2, R0.xy",
     "fetch.broadcast": GDS + "<<|BCAST_FIRST_REQ>>",
     "fetch.alloc_consume": GDS + "UAV(1) <<|ALLOC_CONSUME>>",
+    "fetch.lod_bias": SAMPLE + "<<|LOD(1)>>",
     "fetch.second_gpr": "GDS:;GDS_READ_REL_RET R2, R0.yyy OFFSET_GPR(<<1|2>>)",
 }
 
@@ -135,7 +136,6 @@ INERT = {
     "alu.bank_swizzle": "ALU:;x: ADD R2.x, R3.x, R4.y VEC_<<012|120>>",
     "fetch.whole_quad": SPLIT + VFETCH + "<<|WHOLE_QUAD>>",
     "fetch.alt_const": VFETCH + "<<|ALT_CONST>>",
-    "fetch.lod_bias": SAMPLE + "<<|LOD(1)>>",
     "fetch.fetch_type": VFETCH + "<<|FETCH_TYPE(INSTANCE_DATA)>>",
     "fetch.uncached": READ + "<<|UNCACHED>>",
     "fetch.request_size": "R700 " + READ + "<<|MEM_REQ_SIZE(1)>>",
@@ -184,7 +184,7 @@ def outcome(text):
     options = ["--domain", "128x1"] if pixel else ["--grid", "128", "--group", "128"]
     options += ["--sampler", "s1=linear", "--in", "bool1=1", "--in", "R5=0.4", "--in", "R6=-2"]
     shapes = dict.fromkeys(["R3", "R4", "cb0", "cb1", "fc0", "fc1", "g", "uav0", "uav1", "gds"], (128, 4))
-    for name, shape in {**shapes, "i0": (4, 4, 4)}.items():
+    for name, shape in {**shapes, "i0": (4, 4, 4), "i0.mip1": (2, 2, 4)}.items():
         if name != "gds" or chip == "hd5870":
             np.save(f"{name}.npy", random.random(shape, np.float32))
             options += ["--in", f"{name}={name}.npy"]

@@ -1,10 +1,13 @@
-// Texture instructions. An image has one level, so level-of-detail operands change nothing.
+// Texture instructions.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
+#include <optional>
 #include <utility>
 
+#include "sim/exec/memory/mipmaps.hpp"
 #include "sim/exec/memory/space.hpp"
 #include "sim/exec/memory/transfers.hpp"
 
@@ -31,6 +34,31 @@ std::array<LaneMask, 2> border_lanes(const Lanes& coordinate, const Axis& axis) 
   return lanes;
 }
 
+bool compares(FetchOp op) {
+  return (op >= FetchOp::SAMPLE_C && op <= FetchOp::SAMPLE_C_G_LZ) || op == FetchOp::GATHER4_C ||
+         op == FetchOp::GATHER4_C_O;
+}
+
+bool gathers(FetchOp op) { return op == FetchOp::FETCH4 || op >= FetchOp::GATHER4; }
+
+// Replaces each texel by 1.0 if the reference passes the comparison with it, and by 0 if not.
+void compare(Lanes& texels, const Lanes& references, isa::Comparison comparison, ChannelFormat format) {
+  using enum isa::Comparison;
+  const bool is_fraction = format == ChannelFormat::unorm8 || format == ChannelFormat::unorm16;
+  const auto allows = [&](isa::Comparison part) {
+    return (static_cast<int>(comparison) & static_cast<int>(part)) != 0;
+  };
+  for (int lane = 0; lane < lane_count; ++lane) {
+    const auto given = std::bit_cast<float>(references[lane]), texel = std::bit_cast<float>(texels[lane]);
+    const std::partial_ordering order = (is_fraction ? std::fmin(std::fmax(given, 0.0F), 1.0F) : given) <=> texel;
+    const bool passes = order == std::partial_ordering::unordered ? allows(less) && allows(greater)
+                                                                  : allows(std::is_lt(order)   ? less
+                                                                           : std::is_gt(order) ? greater
+                                                                                               : equal);
+    texels[lane] = passes ? float_one : 0;
+  }
+}
+
 // The two texels of a filter along one axis.
 struct Pair {
   std::array<Lanes, 2> texel{};
@@ -47,27 +75,26 @@ class TextureFetch {
     switch (fetch_.op) {
       case FetchOp::SET_GRADIENTS_H:
       case FetchOp::SET_GRADIENTS_V:
-      case FetchOp::KEEP_GRADIENTS:
+      case FetchOp::KEEP_GRADIENTS: set_gradients(transfer_, fetch_); return use_no_memory();
       case FetchOp::SET_CUBEMAP_INDEX: return use_no_memory();
       case FetchOp::SET_TEXTURE_OFFSETS:
         transfer_.wavefront.texture_offsets = {source(0), source(1)};
         return use_no_memory();
-      case FetchOp::GET_GRADIENTS_H: return gradients(1);
-      case FetchOp::GET_GRADIENTS_V: return gradients(2);
+      case FetchOp::GET_GRADIENTS_H: return gradients(Neighbour::across);
+      case FetchOp::GET_GRADIENTS_V: return gradients(Neighbour::below);
       default: break;
     }
     bind();
     switch (fetch_.op) {
-      case FetchOp::GET_TEXTURE_RESINFO: return give({image_->width, image_->height, image_->depth, 1});
+      case FetchOp::GET_TEXTURE_RESINFO: return sizes();
       case FetchOp::GET_NUMBER_OF_SAMPLES: return give({1, 1, 1, 1});
-      case FetchOp::GET_COMP_TEX_LOD: return give({});
+      case FetchOp::GET_COMP_TEX_LOD: return computed_level();
       case FetchOp::GET_LERP: return weights();
-      case FetchOp::LD: return load();
-      case FetchOp::FETCH4:
-      case FetchOp::GATHER4:
-      case FetchOp::GATHER4_O: return gather4();
-      default: return sampler_.linear ? filter() : sample_nearest();
+      default: break;
     }
+    if (gathers(fetch_.op)) return gather4();
+    if (image_->mipmaps.empty() && !sampler_.min_linear) return read_one_level();
+    read_levels();
   }
 
  private:
@@ -83,6 +110,53 @@ class TextureFetch {
       has_z_ = found->second != isa::TextureKind::array_1d;
       if (found->second != isa::TextureKind::volume) slice_axis_ = has_z_ ? 2 : 1;
     }
+    if (!compares(fetch_.op)) return;
+    // A copy, since the result may land on it. Where w holds a level or a bias, Mesa is reported to put it in z.
+    const bool w_is_taken = fetch_.op == FetchOp::SAMPLE_C_L || fetch_.op == FetchOp::SAMPLE_C_LB ||
+                            fetch_.op == FetchOp::SAMPLE_C_G_L || fetch_.op == FetchOp::SAMPLE_C_G_LB;
+    references_ = source(w_is_taken ? 2 : 3);
+  }
+
+  void read_one_level() const {
+    if (fetch_.op == FetchOp::LD) return load();
+    sampler_.linear ? filter() : sample_nearest();
+  }
+
+  LevelsOfDetail details() const {
+    const auto scale = [&](int i) { return is_sampled(i) ? axis(i).scale : 0; };
+    return levels_of_detail(transfer_, fetch_, {scale(0), scale(1), scale(2)});
+  }
+
+  // Each level and filter that some lane needs is an access of its own.
+  void read_levels() const {
+    const std::vector<LevelRead> reads =
+        fetch_.op == FetchOp::LD
+            ? loaded_levels(transfer_.lanes, image_->levels() > 1 ? source(3) : Lanes{}, image_->levels())
+            : sampled_levels(transfer_.lanes, details(), image_->levels(), sampler_);
+    const size_t room = context_.access_count + reads.size() + context_.launch.kernel.most_accesses;
+    if (context_.accesses.size() < room) context_.accesses.resize(room);
+    std::array<Lanes, isa::channels> result{};
+    LaneMask served = 0;
+    for (const LevelRead& read : reads) {
+      const Transfer some{context_, transfer_.wavefront, read.lanes, transfer_.line};
+      std::array<Lanes, isa::channels> texels;
+      TextureFetch part(some, fetch_);
+      part.bind();
+      part.image_ = &image_->level(read.level);
+      part.sampler_.linear = read.linear;
+      part.into_ = &texels;
+      part.read_one_level();
+      for (int i = 0; i < isa::channels; ++i) {
+        Lanes mixed = result[i];
+        tools_.interpolate(mixed, texels[i], read.weight);
+        tools_.blend(result[i], texels[i], read.lanes);
+        tools_.blend(result[i], mixed, read.blending);
+      }
+      served |= read.lanes;
+    }
+    context_.count_out_of_range(transfer_.lanes & ~served);
+    if (reads.empty()) use_no_memory();
+    write_result(result);
   }
 
   const Lanes& source(int i) const { return transfer_.read(fetch_.src_gpr, fetch_.src_rel, fetch_.src_sel[i]); }
@@ -116,16 +190,19 @@ class TextureFetch {
   // Has `fill` write the texel's channels in the order of memory, and passes them on in the resource's.
   template <class Fill>
   void deliver(Fill fill) const {
-    if (image_->channel_map == isa::plain_channel_map) {
+    if (image_->channel_map == isa::plain_channel_map && !into_) {
       const Destination out = destination(image_->channels);
       fill(out.components());
       return out.commit();
     }
     Texels stored;
     fill(stored.channels);
-    const Destination out = destination(isa::channels);
-    for (int i = 0; i < isa::channels; ++i) *out.components()[i] = stored.storage[image_->channel_map[i]];
-    out.commit();
+    std::array<Lanes, isa::channels> mapped;
+    for (int i = 0; i < isa::channels; ++i) mapped[i] = stored.storage[image_->channel_map[i]];
+    if (into_)
+      *into_ = mapped;
+    else
+      write_result(mapped);
   }
 
   Access& add_access() const {
@@ -146,6 +223,7 @@ class TextureFetch {
     if (image_->format != ChannelFormat::bits32 || image_->channels < isa::channels)
       decode(texel_element(*image_), out);
     for (int i = 0; in_border && i < image_->channels; ++i) tools_.blend(*out[i], Lanes{}, in_border);
+    if (references_) compare(*out[0], *references_, sampler_.comparison, image_->format);
   }
 
   // Rounded to the nearest even and clamped, whatever the sampler says (IL, SAMPLE).
@@ -225,7 +303,8 @@ class TextureFetch {
     }
     Lanes coordinate = source(i);
     Axis along = axis(i);
-    if (const auto& offsets = transfer_.wavefront.texture_offsets; fetch_.op == FetchOp::GATHER4_O) {
+    if (const auto& offsets = transfer_.wavefront.texture_offsets;
+        fetch_.op == FetchOp::GATHER4_O || fetch_.op == FetchOp::GATHER4_C_O) {
       along.bias = 0;
       for (int lane = 0; !offsets.empty() && lane < lane_count; ++lane) {
         const auto offset = static_cast<float>(static_cast<int32_t>(offsets[i][lane]));
@@ -284,15 +363,19 @@ class TextureFetch {
       Texels texels;
       read(x.texel[corner == 1 || corner == 2], row_of(y.texel[corner < 2], z), texels.channels,
            x.in_border[corner == 1 || corner == 2] | y.in_border[corner < 2]);
-      *out.components()[corner] = texels.storage[fetch_.op == FetchOp::FETCH4 ? 0 : fetch_.inst_mod];
+      *out.components()[corner] = texels.storage[fetch_.op == FetchOp::FETCH4 || references_ ? 0 : fetch_.inst_mod];
     }
     out.commit();
   }
 
-  void give_lanes(const std::array<Lanes, isa::channels>& values) const {
+  void write_result(const std::array<Lanes, isa::channels>& values) const {
     const Destination out = destination(isa::channels);
     for (int i = 0; i < isa::channels; ++i) *out.components()[i] = values[i];
     out.commit();
+  }
+
+  void give_lanes(const std::array<Lanes, isa::channels>& values) const {
+    write_result(values);
     use_no_memory();
   }
 
@@ -304,17 +387,33 @@ class TextureFetch {
 
   void weights() const { give_lanes({pair(0).weight, pair(1).weight, pair(2).weight}); }
 
-  // Within each 2 x 2 quad; `neighbour` is the lane bit of the direction. A coarse gradient is that of the first pixel.
-  void gradients(int neighbour) const {
-    const int kept = fetch_.inst_mod == 0 ? ~3 : ~neighbour;
-    std::array<Lanes, isa::channels> slopes;
-    for (int i = 0; i < isa::channels; ++i) {
-      const Lanes& value = source(i);
-      for (int lane = 0; lane < lane_count; ++lane)
-        slopes[i][lane] = std::bit_cast<uint32_t>(std::bit_cast<float>(value[(lane & kept) | neighbour]) -
-                                                  std::bit_cast<float>(value[lane & kept]));
+  void gradients(Neighbour neighbour) const {
+    const auto of = [&](int i) { return gradient(source(i), neighbour, fetch_.inst_mod != 0); };
+    give_lanes({of(0), of(1), of(2), of(3)});
+  }
+
+  // Those of the level in x, or of the last, and the number of levels.
+  void sizes() const {
+    const Lanes wanted = image_->levels() > 1 ? source(0) : Lanes{};
+    std::array<Lanes, isa::channels> values;
+    for (int lane = 0; lane < lane_count; ++lane) {
+      const Image& level = image_->level(std::min(wanted[lane], image_->levels() - 1));
+      const std::array words = {level.width, level.height, level.depth, image_->levels()};
+      for (int i = 0; i < isa::channels; ++i) values[i][lane] = words[i];
     }
-    give_lanes(slopes);
+    give_lanes(values);
+  }
+
+  // The level of detail, and then the same within the texture's levels, as Mesa is reported to read them.
+  void computed_level() const {
+    const LevelsOfDetail free = details();
+    std::array<Lanes, isa::channels> values{};
+    for (int lane = 0; lane < lane_count; ++lane) {
+      const float held = std::fmin(std::fmax(free[lane], 0.0F), static_cast<float>(image_->levels() - 1));
+      values[0][lane] = std::bit_cast<uint32_t>(free[lane]);
+      values[1][lane] = std::bit_cast<uint32_t>(held);
+    }
+    give_lanes(values);
   }
 
   const Transfer& transfer_;
@@ -325,7 +424,9 @@ class TextureFetch {
   const Image* image_ = nullptr;
   Sampler sampler_;
   bool has_z_ = false;
-  int slice_axis_ = -1;  // Of an array.
+  int slice_axis_ = -1;                               // Of an array.
+  std::optional<Lanes> references_;                   // Of a comparison.
+  std::array<Lanes, isa::channels>* into_ = nullptr;  // Takes the result in place of the register.
 };
 
 }  // namespace

@@ -75,7 +75,7 @@ TEST(Texture, WidensNarrowChannels) {
   EXPECT_THAT(sample(float16, 3), ElementsAre(0xFFF00000, f(-2), f(0x1p-24), f(1)));
 }
 
-TEST(Texture, HasOneLevelAndUpToThreeDimensions) {
+TEST(Texture, HasUpToThreeDimensions) {
   for (const std::string op :
        {"SAMPLE_L", "SAMPLE_LB", "SAMPLE_LZ", "SAMPLE_G", "SAMPLE_G_L", "SAMPLE_G_LB", "SAMPLE_G_LZ"}) {
     Rig rig("hd4870");
@@ -96,6 +96,29 @@ TEST(Texture, HasOneLevelAndUpToThreeDimensions) {
   }
 }
 
+TEST(Texture, ComparesEachTexelBeforeItFilters) {
+  // The reference is in w, or in z where w is a level or a bias.
+  for (const std::string op : {"C", "C_LZ", "C_G", "C_G_LZ", "C_L", "C_LB", "C_G_L", "C_G_LB"}) {
+    Rig rig("hd4870");
+    rig.texture(0, {.width = 4, .channels = 1}, floats({1, 2, 3, 4}));
+    rig.bindings.samplers[0] = {.linear = true, .comparison = isa::Comparison::less};
+    rig.set("R0.x", {f(0.75)}).set("R0.y", {f(0.5), f(1), f(2)});
+    const bool has_level = op.ends_with("_L") || op.ends_with("_LB");
+    rig.run(fmt::format("00 TEX:\n 0 SAMPLE_{} R0.x___, R0.x0{}, t0, s0 UNNORM(XYZW)", op, has_level ? "y0" : "0y"));
+    EXPECT_EQ((std::vector{rig["R0.x"][0], rig["R0.x"][1], rig["R0.x"][2]}), floats({1, 0.25, 0})) << op;
+  }
+  Rig rig("hd5870");
+  rig.texture(0, {.width = 3, .height = 2, .channels = 1}, floats({1, 2, 3, 4, 5, 6}));
+  rig.bindings.samplers[0].comparison = isa::Comparison::greater_equal;
+  rig.set("R0.x", {f(1)}).set("R0.y", {1}).set("R0.w", {f(2)}).run(R"(
+      00 TEX:
+         0 GATHER4_C R2, R0.xx0w, t0, s0 UNNORM(XYZW)
+         1 SET_TEXTURE_OFFSETS ____, R0.y000, t0, s0
+         2 GATHER4_C_O R3, R0.xx0w, t0, s0 UNNORM(XYZW))");
+  EXPECT_EQ(texel(rig, "R2"), floats({0, 0, 1, 1}));
+  EXPECT_EQ(texel(rig, "R3"), floats({0, 0, 0, 1}));
+}
+
 TEST(Texture, LoadsGathersAndAnswersQueries) {
   Rig rig("hd5870");
   rig.texture(0, {.width = 3, .height = 2, .channels = 1}, {1, 2, 3, 4, 5, 6});
@@ -107,7 +130,7 @@ TEST(Texture, LoadsGathersAndAnswersQueries) {
          3 GATHER4_O R3, R0.zz00, t0, s0 UNNORM(XYZW)
          4 GET_TEXTURE_RESINFO R4, R0, t0
          5 GET_NUMBER_OF_SAMPLES R1.___w, R0, t0
-         6 GET_COMP_TEX_LOD R0._x__, R0, t0, s0)");
+         6 GET_COMP_TEX_LOD R0._y__, R0, t0, s0)");
   EXPECT_THAT(texel(rig, "R1"), ElementsAre(6, f(1), 0, 1));
   EXPECT_THAT(texel(rig, "R1", 1), ElementsAre(0, 0, 0, 1));
   EXPECT_THAT(texel(rig, "R2"), ElementsAre(4, 5, 2, 1));
