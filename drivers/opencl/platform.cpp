@@ -87,8 +87,8 @@ void add_platform_calls(cl_icd_dispatch& table) {
   table.clUnloadPlatformCompiler = call<check_platform>;
   table.clGetDeviceIDs = call<get_device_ids>;
   table.clGetExtensionFunctionAddress = extension_function;
-  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
-    return extension_function(name);
+  table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+    return platform == Platform::instance().handle() ? extension_function(name) : nullptr;
   };
 }
 

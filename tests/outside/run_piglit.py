@@ -10,11 +10,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-# Tests that no conforming driver passes under Debian's loader.
+# Tests that no conforming driver passes.
 UNPASSABLE = {
-    "cl-api-get-extension-function-address-for-platform": "the loader puts its default in place of a null platform",
     "cl-custom-use-sub-buffer-in-kernel": "its sub-buffer starts at byte 100, which OpenCL says to refuse",
 }
+# Debian's loader would put its default platform in place of the null one that this test passes.
+SETTINGS = {"cl-api-get-extension-function-address-for-platform": {"OCL_ICD_DEFAULT_PLATFORM": "-1"}}
 
 
 def commands(piglit: Path) -> Iterator[tuple[str, str, list[Path]]]:
@@ -52,7 +53,8 @@ def main() -> None:
         # One test includes this header, which Debian's package leaves out.
         Path(folder, "include_test.h").write_text("#define BUILD_OPT 1\n")
         for group, name, command in chosen:
-            done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, timeout=600)
+            settings = environment | SETTINGS.get(name, {})
+            done = subprocess.run(command, env=settings, cwd=folder, capture_output=True, timeout=600)
             log = (done.stdout + done.stderr).decode(errors="replace")
             if args.logs:
                 (args.logs / f"{name}.txt").write_text(log)
