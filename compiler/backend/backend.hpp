@@ -19,6 +19,10 @@ void coalesce(ir::Function& function);
 // Moves a short else, or what follows a loop's last break, above its branch, where the other lanes do not mind.
 void speculate(ir::Function& function);
 
+// The results of a fetch must share a register, and two sets of three cannot. This copies the lasting results of the
+// first `percent` of such fetches, so that they may fill the holes that the others leave. Gives whether there were any.
+bool scatter_fetches(ir::Function& function, int percent);
+
 // Keeps values in scratch memory until about `most_live` remain at any point. Gives how many it moved.
 int spill(ir::Function& function, const isa::Target& target, int most_live);
 

@@ -65,6 +65,7 @@ class Placer {
     const auto innermost_first = [&](void (Placer::*step)(uint32_t)) {
       for (const Block& block : blocks) {
         loads_ = {};
+        last_copies_.clear();
         for (uint32_t i = block.begin; i < block.end; ++i) (this->*step)(i);
       }
     };
@@ -198,10 +199,34 @@ class Placer {
     pack_sources(position, index_source, false);
   }
 
+  bool has_room_beside(Value id) const {
+    return placement_.pack_of[id] == Placement::no_pack ||
+           placement_.packs[placement_.pack_of[id]].members.size() < isa::channels;
+  }
+
+  // The fetches of a column share their x. Once its register is full, each copy of it serves several more.
+  void pack_fetch_sources(uint32_t position) {
+    std::vector<Operand>& sources = code_[position].sources;
+    const std::vector<Operand> originals = sources;
+    const bool adds_a_literal = std::ranges::any_of(sources, [&](Operand source) {
+      return source.is_literal() && !is_swizzle_constant(function_, code_[position], source);
+    });
+    for (Operand& source : sources) {
+      const auto found = last_copies_.find(source);
+      if (adds_a_literal && found != last_copies_.end() && has_room_beside(found->second))
+        source = value(found->second);
+    }
+    pack_sources(position, 0, true);
+    for (size_t c = 0; c < sources.size(); ++c)
+      if (originals[c].is_value() && !originals[c].has_modifiers() && sources[c] != originals[c])
+        last_copies_[originals[c]] = sources[c].id;
+  }
+
   void pack_swizzled_sources(uint32_t position) {
     const Instruction& instruction = code_[position];
-    if (instruction.kind == Kind::fetch || (instruction.kind == Kind::transfer && is_export(instruction)))
-      pack_sources(position, 0, true);
+    if (instruction.kind == Kind::fetch) pack_fetch_sources(position);
+    if (instruction.kind == Kind::transfer && is_export(instruction)) pack_sources(position, 0, true);
+    for (const Value result : instruction.results) last_copies_.erase(value(result));
   }
 
   void pack_results(uint32_t position) {
@@ -376,6 +401,7 @@ class Placer {
   std::array<int, isa::channels> lasting_in_{};  // Those that stores have pinned.
   Placement placement_;
   std::map<uint32_t, std::vector<Instruction>> before_, after_;
+  std::map<Operand, Value> last_copies_;  // Of the sources of the present block's fetches.
   std::vector<uint32_t> definitions_;
   std::array<int, isa::channels> loads_{};  // Pinned results in the present block.
 };

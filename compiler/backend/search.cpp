@@ -32,10 +32,10 @@ class Search {
     // A better order may need far fewer registers than the code's own.
     if (room > 0 && live < 4 * room) try_budgets(placed(plain, false), live);
     if (best_) refine(plain);
+    if (!best_ && live < room && is_small()) try_filling_holes(plain);
     // Packs and pinned channels leave holes, so how many values fit in the registers is found by trying. What is left
     // over lets the reads of scratch share clauses.
-    for (int most_live = std::min(room * 3 / 4, live - 1); !best_ && most_live > 0;)
-      most_live = try_spilling(plain, most_live);
+    if (!best_) try_spilling(plain, std::min(room * 3 / 4, live - 1));
     if (!best_)
       throw ir::Refusal{options_.group_line,
                         fmt::format("{} has only {} registers for each thread of this kernel, which is too few",
@@ -123,8 +123,9 @@ class Search {
     const int taken = best_->allocation.count;
     const int budget = taken > occupancy_.round_up(best_budget_) ? occupancy_.round_up(taken) : best_budget_;
     aim_at(placed(plain, false), budget, Effort::thorough);
-    if (ir::Function preset = function_; passes::preset_stored_constants(preset))
-      aim_at(placed(coalesced(preset), false), budget, Effort::thorough);
+    for (const int percent : {100, 50})
+      if (ir::Function preset = function_; passes::preset_stored_constants(preset, percent))
+        aim_at(placed(coalesced(preset), false), budget, Effort::thorough);
     if (is_within(1.02)) return;
     aim_at(placed(plain, true), budget, Effort::thorough);
     if (is_within(1.02)) return;
@@ -134,17 +135,45 @@ class Search {
     aim_at(placed(coalesced(with_loads), true), std::max(budget, best_->allocation.count), Effort::thorough);
   }
 
-  // Gives how many live values to try next, if this many do not fit.
-  int try_spilling(Attempt attempt, int most_live) {
+  // Gives whether there was anything to scatter.
+  bool try_scattered(Attempt attempt, int percent) {
+    if (!scatter_fetches(attempt.function, percent)) return false;
+    for (const bool spread_reads : {true, false})
+      aim_at(placed(attempt, spread_reads), occupancy_.limit(), Effort::quick);
+    return true;
+  }
+
+  // The values would fit, but for the channels that their packs leave empty. Copies cost less than scratch. If many
+  // make room, fewer may do, and may leave room for the constants of stores too.
+  void try_filling_holes(const Attempt& plain) {
+    if (!try_scattered(plain, 50) || !best_) return;
+    for (const int percent : {25, 10}) try_scattered(plain, percent);
+    if (ir::Function preset = function_; passes::preset_stored_constants(preset, 75))
+      try_scattered(coalesced(preset), 10);
+  }
+
+  // Gives by how many registers the most generous schedule misses the limit.
+  int try_with_live(Attempt attempt, int most_live) {
     attempt.spilled_values = spill(attempt.function, target_, most_live);
     attempt = placed(std::move(attempt), false);
-    const int limit = occupancy_.limit();
-    const int excess = consider(attempt, limit - limit / 16 - 1, Effort::quick).registers - limit;
+    const int limit = occupancy_.limit(), generous = limit - limit / 16 - 1;
+    const int excess = consider(attempt, generous, Effort::quick).registers - limit;
+    if (excess > 0 && is_small()) consider(attempt, generous - excess, Effort::quick);
     if (!best_) consider(attempt, std::min(limit - excess - limit / 8, most_live / isa::channels + 4), Effort::quick);
     // With very few registers, even a short look ahead can be too much.
     if (!best_ && most_live < few_values) consider(attempt, 0, Effort::quick);
     if (!best_ && most_live < few_values / 8) consider(attempt, 0, Effort::unpacked);
-    return std::clamp(most_live - (excess + 2) * isa::channels, most_live * 3 / 4, most_live * 15 / 16);
+    return excess;
+  }
+
+  // What only just fits has no room to batch its reads of scratch, so one more step is tried.
+  void try_spilling(const Attempt& plain, int most_live) {
+    for (bool is_last = false; most_live > 0 && !is_last;) {
+      is_last = best_.has_value();
+      const int excess = try_with_live(plain, most_live);
+      if (best_ && (excess <= 0 || !is_small())) return;
+      most_live = std::clamp(most_live - (excess + 2) * isa::channels, most_live * 3 / 4, most_live * 15 / 16);
+    }
   }
 
   const ir::Function& function_;

@@ -59,7 +59,7 @@ bool load_constants(Function& function, const isa::Target& target) {
   return any;
 }
 
-bool preset_stored_constants(Function& function) {
+bool preset_stored_constants(Function& function, int percent) {
   std::vector<Instruction>& code = function.code;
   std::map<Value, uint32_t> loop_of;  // Where the innermost loop begins that gives each value.
   std::vector<uint32_t> open_loops;
@@ -70,13 +70,15 @@ bool preset_stored_constants(Function& function) {
     if (code[i].kind == Kind::endloop) open_loops.pop_back();
   }
   Insertions moves;
+  int seen = 0, taken = 0;
   for (Instruction& store : code) {
     if (store.kind != Kind::transfer) continue;
     const std::span<Operand> data = std::span(store.sources).first(isa::channels);
     const auto mate =
         std::ranges::find_if(data, [&](Operand word) { return word.is_value() && loop_of.contains(word.id); });
     for (size_t channel = 0; channel < data.size() && mate != data.end(); ++channel) {
-      if (!data[channel].is_literal()) continue;
+      if (!data[channel].is_literal() || 100 * taken >= percent * ++seen) continue;
+      ++taken;
       const Value preset = function.new_value(channel);
       moves[loop_of[mate->id]].push_back(copy(preset, std::exchange(data[channel], value(preset)), store.line));
     }

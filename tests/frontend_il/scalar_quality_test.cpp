@@ -79,6 +79,15 @@ TEST(ScalarCode, AConstantStoredWithALoopsResultsIsSetBeforeTheLoop) {
   for (auto after = end; after != kernel.code.cf.end(); ++after) EXPECT_LE(after->bundles.size(), 1U);
 }
 
+// Each set of three would take a register of its own, and there are only 62.
+TEST(ScalarCode, FetchedValuesFillTheHolesBesideSumsRatherThanSpill) {
+  std::string loads;
+  for (int i = 0; i < 32; ++i) loads += load(200 + i, i);
+  const Compiled kernel = scalar(loads + in_loop(load(3, 0) + repeat(32, "mad r1{0:02}.xyz_, r3, r2{0:02}, r1{0:02}")) +
+                                 repeat(32, "mov g[r1.x+{0}], r1{0:02}"));
+  EXPECT_EQ(kernel.statistics.spilled_values, 0);
+}
+
 TEST(ScalarCode, LoadsThatAllComeFirstSinkToTheirUsesRatherThanSpill) {
   std::string loads, sum;
   for (int i = 0; i < 128; ++i) {

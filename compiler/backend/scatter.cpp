@@ -1,0 +1,35 @@
+#include <algorithm>
+
+#include "compiler/backend/backend.hpp"
+#include "compiler/backend/liveness.hpp"
+#include "support/arithmetic.hpp"
+
+namespace vliw5::compiler::backend {
+
+using namespace ir;
+
+bool scatter_fetches(Function& function, int percent) {
+  const std::vector<bool> lasts = lasting_values(function);
+  const auto is_lasting = [&](Value id) { return id != no_value && lasts[id]; };
+  std::vector<uint32_t> fetches;
+  for (uint32_t i = 0; i < function.code.size(); ++i) {
+    const Instruction& instruction = function.code[i];
+    if (instruction.kind == Kind::fetch && std::ranges::count_if(instruction.results, is_lasting) == isa::channels - 1)
+      fetches.push_back(i);
+  }
+  fetches.resize(divide_up(static_cast<int>(fetches.size()) * percent, 100));
+  Insertions copies;
+  for (const uint32_t i : fetches) {
+    std::vector<Value>& results = function.code[i].results;
+    // One may stay where it lands.
+    for (auto result = std::ranges::find_if(results, is_lasting) + 1; result != results.end(); ++result) {
+      if (!is_lasting(*result)) continue;
+      const Value fetched = function.new_value(function.hints[*result]);
+      copies[i + 1].push_back(copy(std::exchange(*result, fetched), value(fetched), function.code[i].line));
+    }
+  }
+  insert(function.code, copies);
+  return !copies.empty();
+}
+
+}  // namespace vliw5::compiler::backend
