@@ -144,7 +144,8 @@ struct Origin {
 
 struct Module {
   const Origin* origin = nullptr;
-  isa::Metadata metadata;  // From comments that start with "vliw5:".
+  isa::Metadata metadata;   // From comments that start with "vliw5:".
+  bool amd_shapes = false;  // From one of them too; see ir::Function.
   std::string source_name;
   std::vector<std::string> lines;
   Stage stage = Stage::pixel;

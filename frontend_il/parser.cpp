@@ -246,12 +246,22 @@ void refuse_c_strings(const Module& module, const std::vector<std::string>& code
                   "this is IL inside a C string; remove the quotes, and put a line break for each \\n");
 }
 
+bool read_code_shapes(std::string_view setting, Module& module, Place place) {
+  const size_t equals = setting.find('=');
+  if (to_lower(trim(setting.substr(0, equals))) != "codeshapes") return false;
+  const std::string shapes = to_lower(trim(setting.substr(equals + 1)));
+  if (shapes != "amd" && shapes != "tight") module.fail(place, "vliw5:CodeShapes is 'amd' or 'tight'");
+  module.amd_shapes = shapes == "amd";
+  return true;
+}
+
 // What a launch must know and IL cannot declare, such as a kernel's arguments, has the keys of a listing's footer.
 void read_metadata(Module& module) {
   constexpr std::string_view mark = ";vliw5:";
   for (size_t i = 0; i < module.lines.size(); ++i) {
     const std::string_view line = trim(module.lines[i]);
     if (to_lower(line.substr(0, mark.size())) != mark || line.find('=') == line.npos) continue;
+    if (read_code_shapes(line.substr(mark.size()), module, {static_cast<int>(i + 1), 1})) continue;
     try {
       isa::read_metadata_line(line.substr(1), module.metadata);
     } catch (const InputError& error) {

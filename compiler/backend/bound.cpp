@@ -22,8 +22,9 @@ int fewest_by_start(std::vector<Task>& tasks, const isa::Target& target) {
   int fewest = 0;
   for (const Task& task : tasks) {
     // The compiler keeps this conversion to slot t, but other code need not.
-    const isa::SlotLoad load =
+    isa::SlotLoad load =
         task.op == isa::AluOp::FLT_TO_INT ? isa::load_of(task.op, target) : bundle_load(task.op, target);
+    if (task.stands_alone) load.all = room.all;
     for (const auto& [demand, slots] : {std::pair{&all, load.all}, {&vector, load.vector}, {&t, load.t}}) {
       if (slots == 0) continue;
       demand->slots += slots;
@@ -86,11 +87,13 @@ int lower_bound(const Function& function, const isa::Target& target) {
     for (uint32_t i = block.begin; i < block.end; ++i)
       for_each_producer(i, [&](uint32_t p) { before[i] = std::max(before[i], before[p] + takes_a_bundle(code[p])); });
     for (uint32_t i = block.begin; i < block.end; ++i) slots += moves.of(code[i]);
+    const bool test_is_last = stands_alone(function, code[block.end - 1]);
     for (uint32_t i = block.end; i-- > block.begin;) {
+      if (test_is_last && i + 1 < block.end) after[i] = std::max(after[i], 1);
       for_each_producer(i, [&](uint32_t p) { after[p] = std::max(after[p], after[i] + takes_a_bundle(code[i])); });
-      if (takes_a_bundle(code[i])) tasks.push_back({code[i].op, before[i], after[i]});
+      if (takes_a_bundle(code[i])) tasks.push_back({code[i].op, before[i], after[i], stands_alone(function, code[i])});
     }
-    for (const Task& task : tasks) slots += isa::load_of(task.op, target).all;
+    for (const Task& task : tasks) slots += task.stands_alone ? width : isa::load_of(task.op, target).all;
     // A move may fill a slot that any block so far has left empty.
     total = std::max(total + fewest_bundles(std::move(tasks), target), divide_up(slots, width));
   }

@@ -10,6 +10,7 @@ namespace vliw5::compiler::backend {
 struct Task {
   isa::AluOp op;
   int before = 0, after = 0;
+  bool stands_alone = false;
 };
 
 // No schedule of these tasks has fewer bundles.

@@ -135,9 +135,12 @@ void GraphBuilder::link_values(Graph& graph, std::span<const Value> live_out) {
     // The pops of an LDS read come straight after it.
     if (is_pop(instruction)) link(graph, n - (instruction.sources[0].id == isa::sel::lds_pop_a ? 1 : 2), n, false);
     memory.add(n);
-    // A predicate takes effect when its clause ends, so it goes last.
-    for (uint32_t earlier = 0; earlier < n && instruction.is_control(); ++earlier)
-      if (graph.nodes[earlier].successors.empty()) link(graph, earlier, n, true);
+    // A predicate takes effect when its clause ends, so it goes last. It never shares a barrier's bundle.
+    for (uint32_t earlier = 0; earlier < n && instruction.is_control(); ++earlier) {
+      if (!graph.nodes[earlier].successors.empty()) continue;
+      const bool is_barrier = function_.code[graph.nodes[earlier].instructions[0]].op == isa::AluOp::GROUP_BARRIER;
+      link(graph, earlier, n, !node.stands_alone && !is_barrier);
+    }
   }
   for (const Value id : live_out) {
     if (holders_[id].version == none)
@@ -152,9 +155,13 @@ Graph GraphBuilder::build(const Block& block, std::span<const Value> live_out) {
   Graph graph;
   const uint32_t end = block.end - !function_.code[block.end - 1].uses_alu();
   graph.nodes.reserve(end - block.begin);
-  for (uint32_t i = block.begin; i < end; ++i)
-    graph.nodes.push_back(
-        {{i}, unit_of(function_.code[i], target_.generation), bundle_load(function_.code[i].op, target_)});
+  for (uint32_t i = block.begin; i < end; ++i) {
+    const Instruction& instruction = function_.code[i];
+    if (stands_alone(function_, instruction))
+      graph.nodes.push_back({{i}, Unit::quad, {.all = isa::capacity(target_).all}, true});
+    else
+      graph.nodes.push_back({{i}, unit_of(instruction, target_.generation), bundle_load(instruction.op, target_)});
+  }
   link_values(graph, live_out);
   return graph;
 }

@@ -24,6 +24,7 @@ struct Node {
   std::vector<uint32_t> instructions;  // Positions in the code.
   Unit unit = Unit::transfer;
   isa::SlotLoad load;
+  bool stands_alone = false;
   std::vector<Edge> successors;
   uint32_t predecessors = 0;
   std::vector<uint32_t> reads, writes;  // Versions.

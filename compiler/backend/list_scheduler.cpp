@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <deque>
 #include <numeric>
 #include <set>
 
@@ -26,6 +27,9 @@ constexpr int horizon = 24;
 constexpr int fullest_bundle_slots = isa::max_slots + 2;
 // In live values: how much fuller a channel may be before a value leaves the one that it had in the source.
 constexpr int hint_weight = 3;
+// In bundles: AMD's compiler leaves the result of an LDS read in its queue this long, if there is other work.
+constexpr int amd_pop_delay = 5;
+constexpr int pop_bundle_slots = 3;  // Of a clause, at most, for a bundle with nothing but pops.
 
 class ListScheduler {
  public:
@@ -83,8 +87,24 @@ class ListScheduler {
   }
 
   void make_ready(uint32_t node) {
-    if (is_pop(instruction(node))) return pops_.push_back(node);
-    ready(nodes_[node].unit).insert(key(node));
+    if (!is_pop(instruction(node))) {
+      ready(nodes_[node].unit).insert(key(node));
+      return;
+    }
+    const int due = result_.bundles + (function_.amd_shapes ? amd_pop_delay : 1);
+    if (queued_.empty() || queued_.back().due != due) queued_.push_back({due});
+    queued_.back().pops.push_back(node);
+  }
+
+  void take_pops() {
+    pops_ = std::move(queued_.front().pops);
+    queued_.pop_front();
+  }
+
+  // Whether the clause can take this many full bundles, and then empty the queue.
+  bool has_room_for(int bundles) const {
+    return clause_slots_ + bundles * fullest_bundle_slots + pop_bundle_slots * std::ssize(queued_) <=
+           isa::alu_clause_slots;
   }
 
   int growth(uint32_t node) const {
@@ -121,7 +141,7 @@ class ListScheduler {
   // Whatever leaves an ALU clause waits until it is urgent, or until there is little else to do.
   std::optional<uint32_t> choose_transfer(const Nodes& candidates) {
     const std::set<Key>& transfers = ready(Unit::transfer);
-    if (transfers.empty() || !pops_.empty()) return std::nullopt;
+    if (transfers.empty() || !queued_.empty()) return std::nullopt;
     int alu_slots = 0;
     for (const uint32_t node : candidates)
       alu_slots += nodes_[node].unit == Unit::quad ? target_.slots : nodes_[node].load.all;
@@ -166,14 +186,17 @@ class ListScheduler {
     Draft bundle(target_, placement_, new_clause ? Locks(target_.generation) : locks_,
                  new_clause ? std::span<const Value>() : forwarded_);
     candidates.insert(candidates.begin(), pops_.begin(), pops_.end());
-    const bool room_to_pop = new_clause || clause_slots_ + 2 * fullest_bundle_slots <= isa::alu_clause_slots;
+    const bool room_to_pop = new_clause || has_room_for(2);
+    const bool has_room = pops_.empty() || has_room_for(1);  // For more than the pops.
     Nodes released;
     for (size_t i = 0; i < candidates.size() && (i < pops_.size() || !bundle.is_full()); ++i) {
       const uint32_t node = candidates[i];
       if (i >= pops_.size() && bundle.members().size() >= strategy_.most_members) break;
+      if (nodes_[node].stands_alone && !(bundle.members().empty() && queued_.empty())) continue;
       if ((pushes(node) && !room_to_pop) || !bundle.try_add(node, instruction(node))) continue;
+      if (nodes_[node].stands_alone) break;
       for (const Edge edge : nodes_[node].successors) {
-        if (!edge.same_bundle) continue;
+        if (!edge.same_bundle || !has_room) continue;
         released.push_back(edge.node);
         if (--waiting_[edge.node] == 0)
           candidates.insert(candidates.begin() + static_cast<ptrdiff_t>(std::max(i + 1, pops_.size())), edge.node);
@@ -200,12 +223,19 @@ class ListScheduler {
     return best;
   }
 
+  // The clause cannot end yet. Pops go early only for want of other work, or of room.
+  Draft choose_bundle_with_queue(const Nodes& candidates) {
+    if (queued_.front().due > result_.bundles && has_room_for(1))
+      if (const Draft other_work = best_draft(candidates, false); other_work.filled() > 0) return other_work;
+    take_pops();
+    return has_room_for(1) ? best_draft(candidates, false) : draft({}, false);
+  }
+
   Draft choose_bundle(const Nodes& candidates) {
+    if (!queued_.empty()) return choose_bundle_with_queue(candidates);
     const Draft here = best_draft(candidates, false);
     const bool fits = here.filled() > 0 && clause_slots_ + here.clause_slots() <= isa::alu_clause_slots;
-    if (!pops_.empty() ||
-        (fits && (!here.lacked_a_window() || here.filled() >= std::min(isa::channels, target_.slots))))
-      return here;
+    if (fits && (!here.lacked_a_window() || here.filled() >= std::min(isa::channels, target_.slots))) return here;
     const Draft fresh = best_draft(candidates, true);
     if (fits && fresh.filled() < here.filled() + 2) return here;
     if (fresh.filled() == 0)
@@ -306,7 +336,7 @@ class ListScheduler {
   }
 
   void record(const Draft& bundle, unsigned vector_slots) {
-    bool first = true, kills = false;
+    bool first = true, ends_clause = false;
     for (const Draft::Member& member : bundle.members()) {
       const Instruction& issued = *member.instruction;
       // With nothing to write, slot t names a channel whose own slot is taken, and so needs no filler.
@@ -321,14 +351,15 @@ class ListScheduler {
       result_.order.push_back({nodes_[member.node].instructions[0], member.slot, static_cast<uint8_t>(channel), !first,
                                !first || clause_slots_ > 0});
       first = false;
-      kills |= info(issued.op).has(isa::flag::kills);
+      ends_clause |= info(issued.op).has(isa::flag::kills);
+      ends_clause |= nodes_[member.node].stands_alone;
     }
     ++result_.bundles;
     result_.is_cramped |= refused_any_ && !bundle.is_full();
     result_.clauses += clause_slots_ == 0;
     clause_slots_ += bundle.clause_slots();
     locks_ = bundle.locks();
-    if (kills) end_clause();
+    if (ends_clause) end_clause();
   }
 
   const Function& function_;
@@ -349,7 +380,12 @@ class ListScheduler {
   int due_ = 0;  // The packed path of the work at hand.
   bool refused_any_ = false;
   Nodes just_ready_;
-  Nodes pops_;  // They go in the very next bundle, so the queue is empty whenever a clause may end.
+  struct Queued {
+    int due = 0;  // The bundle for the pops.
+    Nodes pops;
+  };
+  std::deque<Queued> queued_;  // The results of LDS reads, oldest first.
+  Nodes pops_;                 // Those of the bundle at hand.
 
   int clause_slots_ = 0;
   Locks locks_;

@@ -233,7 +233,9 @@ void measure_paths(Plan& plan, const Function& function, const isa::Target& targ
   const std::vector<int> before = depths(plan.graph);
   std::vector<Task> tasks;
   for (size_t n = 0; n < nodes.size(); ++n)
-    if (nodes[n].is_alu()) tasks.push_back({function.code[nodes[n].instructions[0]].op, before[n], nodes[n].path - 1});
+    if (nodes[n].is_alu())
+      tasks.push_back(
+          {function.code[nodes[n].instructions[0]].op, before[n], nodes[n].path - 1, nodes[n].stands_alone});
   plan.fewest_bundles = fewest_bundles(std::move(tasks), target);
 }
 

@@ -187,6 +187,8 @@ struct Function {
   std::vector<uint8_t> hints;
   uint32_t variables = 0;
   isa::Metadata metadata;
+  // The code keeps the habits of AMD's compiler where they cost bundles, so that it takes as long as what a card ran.
+  bool amd_shapes = false;
   Trail trail;
 
   size_t value_count() const { return hints.size(); }

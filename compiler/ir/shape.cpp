@@ -1,5 +1,7 @@
 #include "compiler/ir/shape.hpp"
 
+#include <algorithm>
+
 namespace vliw5::compiler::ir {
 namespace {
 
@@ -15,6 +17,20 @@ size_t words_before(isa::AluOp op, int source) {
 }
 
 }  // namespace
+
+bool multiplies_by_a_size(const Function& function, const Instruction& instruction) {
+  const auto is_of_launch = [&](Operand source) {
+    return source.kind == Operand::Kind::constant &&
+           function.metadata.launch_buffer == static_cast<int>(source.buffer());
+  };
+  return function.amd_shapes && function.metadata.convention == isa::Convention::own && instruction.op == MULLO_INT &&
+         std::ranges::any_of(instruction.sources, is_of_launch);
+}
+
+const Operand* address_of(const Instruction& access) {
+  if (access.kind == Kind::transfer) return &access.sources[index_source];
+  return access.kind == Kind::fetch || info(access.op).has(isa::flag::lds) ? access.sources.data() : nullptr;
+}
 
 int width(isa::AluOp op) { return op == lane_number ? 2 : info(op).width(); }
 

@@ -21,6 +21,19 @@ inline bool is_pop(const Instruction& instruction) {
                                                instruction.sources[0] == special(isa::sel::lds_pop_b));
 }
 
+// In AMD's code, each barrier and each test of a branch has a bundle to itself.
+inline bool stands_alone(const Function& function, const Instruction& instruction) {
+  const bool is_test = instruction.is_control() && instruction.uses_alu();
+  return function.amd_shapes && (is_test || instruction.op == isa::AluOp::GROUP_BARRIER);
+}
+
+// AMD's compiler does not know that the sizes of an OpenCL launch are the same on every trip of a loop. LLVM has
+// already taken out the products with those that the program asked for before the loop.
+bool multiplies_by_a_size(const Function& function, const Instruction& instruction);
+
+// The source that holds the address or index of an access, or null.
+const Operand* address_of(const Instruction& access);
+
 // 1, 2 or 4 slots.
 int width(isa::AluOp op);
 // The same in the encoding, where Cayman repeats what slot t did. A result in channel w makes four words of three.

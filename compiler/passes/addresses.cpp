@@ -49,7 +49,7 @@ Addressing addressing(Function& function, Instruction& access) {
   if (fetch.op != isa::FetchOp::VFETCH) return {};
   const isa::FetchBuffer& buffer = function.metadata.fetch_buffers.at(fetch.resource);
   return {&access.sources[0], &fetch.offset_bytes, offset_bytes_limit, buffer.stride_bytes,
-          buffer.source.is_uav() ? 1U : 0U};
+          buffer.source.is_uav() ? buffer.stride_bytes : 0U};
 }
 
 class AddressFolder {

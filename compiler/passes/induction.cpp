@@ -5,6 +5,7 @@
 
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/flow.hpp"
+#include "compiler/ir/shape.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace vliw5::compiler::passes {
@@ -16,11 +17,6 @@ using enum isa::AluOp;
 // Each counter holds a register or two through the loop, and takes an add.
 constexpr size_t most_counters = 8;
 constexpr int fewest_saved = 2;  // In operations.
-
-const Operand* address_of(const Instruction& access) {
-  if (access.kind == Kind::transfer) return &access.sources[index_source];
-  return access.kind == Kind::fetch || info(access.op).has(isa::flag::lds) ? access.sources.data() : nullptr;
-}
 
 class StrengthReducer {
  public:
@@ -72,6 +68,7 @@ class StrengthReducer {
     if (!a || !b) return;
     const bool a_is_fixed = a->step.is_literal(0), b_is_fixed = b->step.is_literal(0);
     if (!adds && !b_is_fixed && !(op == MULLO_INT && a_is_fixed)) return;
+    if (a_is_fixed && b_is_fixed && multiplies_by_a_size(function_, instruction)) return;
     const Operand start = build(op, {a->start, b->start});
     if (a_is_fixed && b_is_fixed) {
       known_[instruction.results[0]] = {start, literal(0)};

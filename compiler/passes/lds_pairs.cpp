@@ -1,6 +1,8 @@
 // One operation of Evergreen's LDS can read two addresses, or write two that are close.
 #include <algorithm>
+#include <functional>
 #include <optional>
+#include <ranges>
 
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/sums.hpp"
@@ -64,6 +66,44 @@ std::optional<size_t> hoist_address(std::vector<Instruction>& code, size_t first
   return std::stable_partition(code.begin() + static_cast<ptrdiff_t>(first), code.end(), is_needed) - code.begin();
 }
 
+// For each value, the operations on the longest chain that starts from it.
+std::vector<int> chain_lengths(const Function& function) {
+  std::vector<int> lengths(function.value_count());
+  for (const Instruction& instruction : std::views::reverse(function.code)) {
+    int longest = 0;
+    for (const Value result : instruction.results)
+      if (result != no_value) longest = std::max(longest, lengths[result]);
+    for (const Operand source : instruction.sources)
+      if (source.is_value()) lengths[source.id] = std::max(lengths[source.id], longest + 1);
+  }
+  return lengths;
+}
+
+// AMD's compiler pairs reads in the order in which they are needed. So the same word of two vectors often goes
+// together, and those are more often in one bank than two words of a vector.
+void order_reads_by_need(Function& function) {
+  const std::vector<int> lengths = chain_lengths(function);
+  std::vector<Instruction> code, reads;
+  code.reserve(function.code.size());
+  std::vector<bool> is_held(function.value_count());
+  const auto needs_a_read = [&](Operand source) { return source.is_value() && is_held[source.id]; };
+  for (Instruction& next : function.code) {
+    const bool is_read = next.op == LDS_READ_RET && next.results[0] != no_value;
+    if ((orders_the_lds(next) && !is_read) || std::ranges::any_of(next.sources, needs_a_read)) {
+      std::ranges::stable_sort(reads, std::greater(),
+                               [&](const Instruction& read) { return lengths[read.results[0]]; });
+      for (Instruction& read : reads) {
+        is_held[read.results[0]] = false;
+        code.push_back(std::move(read));
+      }
+      reads.clear();
+    }
+    if (is_read) is_held[next.results[0]] = true;
+    (is_read ? reads : code).push_back(std::move(next));
+  }
+  function.code = std::move(code);
+}
+
 // The second read moves up to the first.
 void pair_reads(Function& function) {
   std::vector<Instruction> code;
@@ -90,6 +130,7 @@ void pair_reads(Function& function) {
 void pair_lds_accesses(Function& function, const isa::Target& target) {
   if (target.lds != isa::LdsKind::banked || function.metadata.stage != isa::Stage::compute) return;
   pair_writes(function);
+  if (function.amd_shapes) order_reads_by_need(function);
   pair_reads(function);
 }
 

@@ -1,8 +1,10 @@
 // Common subexpressions, dead code and loop invariants.
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "compiler/ir/flow.hpp"
+#include "compiler/ir/shape.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/replacements.hpp"
 
@@ -96,6 +98,26 @@ class Marker {
   std::vector<Value> work_;
 };
 
+// The values that turn an index into an address: its scaling, the sums with the base and an offset, and the shift to
+// dwords.
+std::vector<bool> address_steps(const Function& function) {
+  using enum isa::AluOp;
+  std::vector<bool> steps(function.value_count());
+  const auto mark = [&](Operand operand) {
+    if (operand.is_value()) steps[operand.id] = true;
+  };
+  for (const Instruction& instruction : std::views::reverse(function.code)) {
+    if (const Operand* address = address_of(instruction)) mark(*address);
+    if (!instruction.is_pure_alu() || instruction.results[0] == no_value || !steps[instruction.results[0]]) continue;
+    const isa::AluOp op = instruction.op;
+    if (op == ADD_INT || op == LSHR_INT)
+      std::ranges::for_each(instruction.sources, mark);
+    else
+      steps[instruction.results[0]] = op == LSHL_INT || op == MULADD_UINT24;
+  }
+  return steps;
+}
+
 }  // namespace
 
 void share_subexpressions(Function& function) {
@@ -165,10 +187,15 @@ void hoist(Function& function) {
   };
   std::vector<Level> levels(1);
   std::vector<size_t> level_of(function.value_count());
+  const std::vector<bool> stays = function.amd_shapes ? address_steps(function) : std::vector<bool>(level_of.size());
+  const auto must_stay = [&](const Instruction& instruction) {
+    const Value result = instruction.results[0];
+    return (result != no_value && stays[result]) || multiplies_by_a_size(function, instruction);
+  };
   for (Instruction& instruction : function.code) {
     if (instruction.kind == Kind::loop) levels.emplace_back();
     size_t level = levels.size() - 1;
-    if (instruction.is_pure_alu()) {
+    if (instruction.is_pure_alu() && !must_stay(instruction)) {
       size_t deepest = 0;
       for (const Operand source : instruction.sources)
         if (source.is_value()) deepest = std::max(deepest, level_of[source.id]);

@@ -1,5 +1,7 @@
 ; Takes each value of uav0 through cb0[0].y steps of the logistic map, whose rate is cb0[0].x, and puts it in uav1.
 il_cs_2_0
+; The other languages get the shapes of AMD's code by default.
+;vliw5:CodeShapes = amd
 dcl_num_thread_per_group 64
 dcl_cb cb0[1]
 dcl_raw_uav_id(0)

@@ -79,9 +79,15 @@ class BufferLowering : InstructionLowering {
     return build_.fetch(context_.buffer_fetch(buffer, instruction_.place), ordered_in, false, {index});
   }
 
+  Vector fetch_bytes(isa::Resource source, bool cached, uint16_t ordered_in, Scalar byte) {
+    const bool by_index = context_.function.amd_shapes;
+    return fetch({.source = source, .stride_bytes = by_index ? isa::word_bytes : 1U, .cached = cached}, ordered_in,
+                 by_index ? dword(byte) : byte);
+  }
+
   Vector load_srv(Layout layout) {
-    return fetch({.source = isa::Resource::texture(id()), .stride_bytes = 1}, ir::space::none,
-                 byte_address(build_, checked(declared(false), layout), address_));
+    return fetch_bytes(isa::Resource::texture(id()), true, ir::space::none,
+                       byte_address(build_, checked(declared(false), layout), address_));
   }
 
   void claim_global_buffer() {
@@ -94,11 +100,10 @@ class BufferLowering : InstructionLowering {
 
   Vector load_raw(Scalar byte) {
     const bool written = context_.written_uavs.contains(instruction_.id);
-    if (!written) return fetch({.source = resource(), .stride_bytes = 1}, ir::space::none, byte);
+    if (!written) return fetch_bytes(resource(), true, ir::space::none, byte);
     if (!has_rats()) claim_global_buffer();
     const uint16_t ordered_in = has_rats() ? space() : ir::space::global;
-    if (instruction_.cached || has_rats())
-      return fetch({.source = resource(), .stride_bytes = 1, .cached = instruction_.cached}, ordered_in, byte);
+    if (instruction_.cached || has_rats()) return fetch_bytes(resource(), instruction_.cached, ordered_in, byte);
     return build_.load(ir::space::global, dword(byte));
   }
 

@@ -48,6 +48,7 @@ void survey(Context& context, const std::vector<Instruction>& block) {
 
 Context::Context(const Module& source, const isa::Target& chip) : module(source), target(chip) {
   function.metadata = module.metadata;
+  function.amd_shapes = module.amd_shapes;
   if (module.declared.graphics_option && module.stage != Stage::graphics)
     module.fail(*module.declared.graphics_option, "this is not an option that a pixel or compute launch can serve");
   survey(*this, module.main);

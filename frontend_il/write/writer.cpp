@@ -168,6 +168,7 @@ std::string Writer::program(bool compute, const isa::Metadata& metadata) const {
   const std::string footer = isa::format_metadata(metadata);
   for (const std::string_view key : split(footer, "\n"))
     if (key.starts_with("vliw5:") && !key.starts_with("vliw5:InferredShaderType")) text += fmt::format(";{}\n", key);
+  text += ";vliw5:CodeShapes = amd\n";
   for (const std::string& declaration : declarations_) text += declaration + '\n';
   std::vector<std::string> literals(literals_.size());
   for (const auto& [bits, number] : literals_)

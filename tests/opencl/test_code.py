@@ -126,6 +126,59 @@ def test_the_sums_of_a_loop_that_may_not_run_start_in_one_place():
         assert (vliw5.run("k.cl", "hd5870", grid=1, args=args, outputs=["arg0"]).outputs["arg0"][:16] == 3 * n).all()
 
 
+TILED_PRODUCT = """kernel void k(global float4* out, global const float4* in, local float4* tile, int n) {
+  const int i = get_local_id(0);
+  float4 sum = 0;
+  for (int trip = 0; trip < n; ++trip) {
+    tile[i] = in[trip * 64 + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int j = 0; j < n; ++j) {
+      const float4 a = tile[j], b = tile[j + 8], c = tile[(i & 3) * get_local_size(0) / 4 + j];
+      sum += a.x * c + a.y * c.yzwx + b.x * c.zwxy + b.y * c.wxyz;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  out[i] = sum;
+}"""
+
+
+def bundles(text):
+    """The opcodes of each bundle."""
+    starts = re.split(r"^ +\d+ +(?=[xyzwt]:)", text, flags=re.MULTILINE)[1:]
+    return [re.findall(r"(?:^|\s)[xyzwt]: (\w+)", bundle) for bundle in starts]
+
+
+def test_the_code_has_amds_shapes_and_is_right():
+    text = listing(TILED_PRODUCT)
+    alone = [bundle for bundle in bundles(text) if any(re.match("PRED_|GROUP_BARRIER", op) for op in bundle)]
+    assert len(alone) >= 5
+    assert {len(bundle) for bundle in alone} == {1}
+    assert len(re.findall(r"GROUP_BARRIER.*\n\d+ [A-Z]", text)) == 2  # Each ends its clause.
+    assert "FetchBuffer = 128, uav11, 4," in text
+    assert "MULLO_INT" in text.split("LOOP_START")[2].split("LOOP_END")[0]
+
+    data = np.random.default_rng(0).integers(-9, 9, (3, 64, 4)).astype(np.float32)
+    wanted = np.zeros((64, 4), np.float32)
+    for tile in data:
+        for j in range(3):
+            c = tile[np.arange(64) % 4 * 16 + j]
+            wanted += sum(factor * np.roll(c, -k, 1) for k, factor in enumerate([*tile[j, :2], *tile[j + 8, :2]]))
+    args = [np.zeros_like(wanted), data, "local:1024", 3]
+    out = vliw5.run("k.cl", "hd5870", grid=64, group=64, args=args, outputs=["arg0"]).outputs["arg0"]
+    assert np.array_equal(out, wanted)
+
+
+def test_il_chooses_its_shapes(cli):
+    Path("k.cl").write_text(TILED_PRODUCT)
+    il = cli("compile k.cl --chip hd5870 --emit il").stdout
+    for shapes in ("tight", "fast"):
+        Path(f"{shapes}.il").write_text(il.replace("CodeShapes = amd", f"CodeShapes = {shapes}"))
+    assert cli.json("compile tight.il --chip hd5870")["bundles"] < cli.json("compile k.cl --chip hd5870")["bundles"]
+    tight = bundles(cli("compile tight.il --chip hd5870").stdout)
+    assert ["PRED_" in " ".join(bundle) for bundle in tight if "GROUP_BARRIER" in bundle] == [False, False]
+    assert "'amd' or 'tight'" in cli.error("compile fast.il --chip hd5870")
+
+
 TWO_KERNELS = """constant int steps[3] = {4, 5, 6};
 kernel void first(global int* a, int n) {
   for (int i = 0; i < n; i++)

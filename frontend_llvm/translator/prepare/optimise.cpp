@@ -10,6 +10,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend_llvm/translator/prepare/amd_shapes.hpp"
 #include "frontend_llvm/translator/prepare/prepare.hpp"
 #include "frontend_llvm/translator/prepare/variables.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
@@ -139,13 +140,16 @@ void optimise(Signature& kernel, const Chip& chip) {
   describe_pointers(kernel);
   use_required_group(kernel);
   const bool unoptimised = is_unoptimised(*function.getParent());
+  pin_sizes(function, !unoptimised && !kernel.metadata.group);
   run_passes(function, unoptimised ? least_passes : simplification(function));
   expand_block_copies(function);
   run_passes(function, unoptimised ? least_passes : optimisation(function));
+  unpin_sizes(function);
   check_calls(function, chip);
   expand_block_copies(function);
   expand_operations(function);
   structure_flow(function);
+  sink_addresses(function);
 }
 
 }  // namespace vliw5::translator
