@@ -1,5 +1,7 @@
 #include "sim/timing/memory/cache_contents.hpp"
 
+#include <algorithm>
+
 namespace vliw5::timing {
 namespace {
 
@@ -22,8 +24,15 @@ CacheSpec spec_of(const config::Config& config, std::string_view name, const Sec
 int l1_count(const config::Config& config) { return config.texture_units() + (config.vertex.kib > 0 ? 1 : 0); }
 
 CacheSpec l1_spec(const config::Config& config, int unit) {
-  const int kib = unit == config.texture_units() ? config.vertex.kib : config.l1.kib;
-  return spec_of(config, "l1", config.l1, unit, kib * 1024, unit);
+  config::Config::L1 l1 = config.l1;
+  if (unit == config.texture_units()) {
+    // The vertex cache serves the whole chip, so its misses in flight grow with its address rate.
+    constexpr int most_misses = 4096;
+    l1.kib = config.vertex.kib;
+    l1.misses =
+        std::clamp(l1.misses * config.vertex.addresses_per_cycle / config.texture.addresses_per_cycle, 1, most_misses);
+  }
+  return spec_of(config, "l1", l1, unit, l1.kib * 1024, unit);
 }
 
 CacheSpec l2_spec(const config::Config& config, int slice) {

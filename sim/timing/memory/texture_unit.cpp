@@ -21,7 +21,7 @@ TextureUnit::TextureUnit(Stage& stage, const RunContext& context, int index, Cac
       context_(context),
       l1_(l1),
       line_ticks_(to_ticks(1.0 * context.config.cache.line_bytes / context.config.l1.bytes_per_cycle)),
-      targets_(context.config.l1.misses),
+      targets_(l1_spec(context.config, index).mshrs),
       index_(index),
       vertex_(index == context.config.texture_units()),
       prefetcher_(PrefetchUnit::make(context.config.l1.prefetcher, context.config, l1_spec(context.config, index), l1,

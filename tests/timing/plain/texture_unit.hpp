@@ -29,9 +29,13 @@ class TextureUnit : public Unit {
   }
 
  private:
+  int address_rate() const {
+    return vertex_ ? config_.vertex.addresses_per_cycle : config_.texture.addresses_per_cycle;
+  }
+  int most_misses() const { return config_.l1.misses * address_rate() / config_.texture.addresses_per_cycle; }
+
   Cycle cycles(const Job& job, size_t from, size_t to) const {
-    const Cycle addresses =
-        divide_up<Cycle>(64, vertex_ ? config_.vertex.addresses_per_cycle : config_.texture.addresses_per_cycle);
+    const auto addresses = divide_up<Cycle>(64, address_rate());
     Cycle sum = 0;
     for (size_t i = from; i < to; ++i) {
       const Job::Instruction& instruction = job.instructions[i];
@@ -58,7 +62,7 @@ class TextureUnit : public Unit {
     const Task* owner = cached ? nullptr : &task;
     Miss* miss = l1_.find_miss(line, owner);
     if (miss == nullptr) {
-      if (std::ssize(l1_.misses) == config_.l1.misses) return false;
+      if (std::ssize(l1_.misses) == most_misses()) return false;
       miss = &l1_.misses.emplace_back(Miss{line, owner});
       if (cached) l1_.tags.reserve(miss, line);
       chip.counters.l1.misses += cached ? 1 : 0;
