@@ -52,19 +52,19 @@ void Stage::find_paths() {
   for (bool shortened = true; std::exchange(shortened, false);) {
     for (size_t i = 0; i < paths_.size(); ++i) {
       const Path known = paths_[i];
-      for (const auto [sender, latency] : known.sender->inputs_)
-        shortened |= shorten(paths_, {sender, latency + known.latency});
+      for (const Path& input : known.sender->inputs_)
+        shortened |= shorten(paths_, {input.sender, input.latency + known.latency});
     }
   }
-  for (const auto [sender, latency] : paths_)
-    if (sender->open_) limit_lookahead(latency);
+  for (const Path& path : paths_)
+    if (path.sender->open_) limit_lookahead(path.latency);
   std::erase_if(paths_, [](Path path) { return path.sender->open_; });
 }
 
 // Of any message that has yet to be sent. Two stages so overtake each other, each by their whole round trip.
 Cycle Stage::first_arrival() const {
   Cycle first = due_ + most_lookahead_;
-  for (const auto [sender, latency] : paths_) first = std::min(first, sender->due_ + latency);
+  for (const Path& path : paths_) first = sooner(first, *path.sender_due + path.latency);
   return first;
 }
 
@@ -73,6 +73,19 @@ void Stage::activate(Cycle last_cycle) {
   horizon_ = std::min(first_arrival(), last_cycle + 1);
   now_ = std::exchange(due_, 0);  // What its blocks book meanwhile sets no alarm.
   arm(takes_turns_ ? take_turns() : run_each());
+}
+
+void Stage::part_from(std::span<Stage* const> others, const Cycle& their_due) {
+  if (paths_.empty()) find_paths();
+  parted_ = true;
+  for (Path& path : paths_)
+    if (std::ranges::count(others, path.sender) > 0) path.sender_due = &their_due;
+}
+
+void Stage::rejoin() {
+  parted_ = false;
+  for (Path& path : paths_) path.sender_due = &path.sender->due_;
+  arm(due_);
 }
 
 // These two give the next cycle in which a block is due.
@@ -101,7 +114,7 @@ Cycle Stage::run_each() {
 
 void Stage::arm(Cycle cycle) {
   due_ = cycle;
-  if (alarm_ != nullptr && cycle != never) alarm_->set(cycle);
+  if (alarm_ != nullptr && cycle != never && !parted_) alarm_->set(cycle);
 }
 
 void throw_causality_error(const Block& reader, Cycle arrival, Cycle reached) {

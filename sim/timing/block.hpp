@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,8 @@
 namespace vliw5::timing {
 
 class Stage;
+
+constexpr size_t host_line_bytes = 64;  // What two host threads change should lie in different lines of its cache.
 
 // "simd3", or "gds" for the only one of its kind, whose `number` is -1.
 std::string block_name(std::string_view kind, int number);
@@ -64,7 +67,7 @@ class Alarm {
 
 // The blocks of one kind, such as all L2 slices. Waking a SystemC process costs more than most of what a block does, so
 // a stage wakes once for all of its blocks. Stages share nothing that changes, except through links.
-class Stage {
+class alignas(host_line_bytes) Stage {
  public:
   const std::vector<Block*>& blocks() const { return blocks_; }
   events::Counters& counters() { return counters_; }
@@ -87,8 +90,13 @@ class Stage {
     if (cycle < due_) arm(cycle);
   }
 
-  // Call at due(), which no other stage's is before. No block acts after `last_cycle`.
+  // Does all that it safely can, which is something if no other stage is due before it. No block acts after
+  // `last_cycle`.
   void activate(Cycle last_cycle);
+
+  // Until rejoin(), it sets no alarm, and takes `others` to be due at `their_due` without looking at them.
+  void part_from(std::span<Stage* const> others, const Cycle& their_due);
+  void rejoin();
 
  private:
   friend class Block;
@@ -97,6 +105,7 @@ class Stage {
   struct Path {
     const Stage* sender;
     Cycle latency;
+    const Cycle* sender_due = &sender->due_;
   };
 
   size_t add(Block& block);
@@ -119,7 +128,7 @@ class Stage {
 
   Cycle due_ = never, now_ = 0, horizon_ = 0;
   std::vector<Cycle> dues_;  // By rank.
-  bool takes_turns_ = false, open_ = false;
+  bool takes_turns_ = false, open_ = false, parted_ = false;
   std::vector<Turn> turns_{0, turn_of(never, 0)};  // A tournament: node n has the earlier of 2n and 2n + 1.
   std::vector<Block*> blocks_;
   Alarm* alarm_ = nullptr;

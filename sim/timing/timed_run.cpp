@@ -42,6 +42,8 @@ TimedRun::TimedRun(exec::Executor& executor, const config::Config& config, Simul
       reported_(std::chrono::steady_clock::now()) {
   chip_.shaders.execution.ahead = options_.ahead;
   chip_.shaders.execution.may_execute_early &= options_.ahead == nullptr;
+  if (options_.ahead != nullptr && SplitRun::suits(chip_))
+    split_.emplace(chip_, options_.ahead->crew(), context_.last_cycle, options_.control.threads_for_any_size);
 }
 
 bool TimedRun::start() {
@@ -56,6 +58,7 @@ bool TimedRun::start() {
 bool TimedRun::activate(Stage& stage) {
   constexpr uint32_t between_checks = 64;
   if (&stage == &chip_.stages.plugins && only_timers_are_left()) return false;
+  if (stage.due() == never) return true;  // Its alarm was set before a split.
   noting_failure(failure_, [&] {
     if (stage.due() > context_.last_cycle) {
       active_ = nullptr;
@@ -63,7 +66,11 @@ bool TimedRun::activate(Stage& stage) {
     }
     active_ = &stage;
     stage.activate(context_.last_cycle);
-    if (++activations_ % between_checks != 0) return;
+    if (split_ && split_->has_partner())
+      split_->run_spell();
+    else if (++activations_ % between_checks != 0)
+      return;
+    if (split_) split_->invite();
     check_for_endless_loop();
     if (options_.control.progress && !interruption_) report_progress();
   });

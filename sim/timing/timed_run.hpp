@@ -1,10 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/timing/simulate.hpp"
+#include "sim/timing/split/split_run.hpp"
 #include "sim/timing/wiring.hpp"
 
 namespace vliw5::timing {
@@ -44,6 +46,7 @@ class TimedRun : public events::Inspector {
   const RunContext context_;
   WarmCaches caches_;
   WiredChip chip_;
+  std::optional<SplitRun> split_;
   const std::array<Stage*, Stages::names.size()> stages_;
   const Stage* active_;  // The last to run; null once the run has passed its limit.
   uint32_t activations_ = 0;

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <atomic>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
@@ -22,6 +23,7 @@ struct Crew::State {
   boost::asio::io_context tasks;
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> stay{tasks.get_executor()};
   std::vector<std::jthread> threads;
+  alignas(64) std::atomic<size_t> tasks_waiting = 0, backlog_allowed = 0;
 };
 
 Crew::Crew(size_t most_members, std::chrono::nanoseconds work_alone) : state_(new State{most_members, work_alone}) {}
@@ -31,8 +33,16 @@ Crew::~Crew() { stop(); }
 size_t Crew::members() const { return state_->threads.size() + 1; }
 
 void Crew::post(Task task) {
-  boost::asio::post(state_->tasks, [task = std::move(task)] { task(this_member); });
+  ++state_->tasks_waiting;
+  boost::asio::post(state_->tasks, [&state = *state_, task = std::move(task)] {
+    --state.tasks_waiting;
+    task(this_member);
+  });
 }
+
+void Crew::allow_backlog(size_t tasks) { state_->backlog_allowed = tasks; }
+
+bool Crew::is_behind() const { return state_->tasks_waiting > state_->backlog_allowed; }
 
 bool Crew::help() {
   State& state = *state_;

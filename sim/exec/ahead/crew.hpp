@@ -18,6 +18,9 @@ class Crew {
 
   size_t members() const;
   void post(Task task);
+  // It is behind when more tasks wait than the caller has allowed. Any member may ask.
+  void allow_backlog(size_t tasks);
+  bool is_behind() const;
   // Has the caller do the oldest task that nobody has begun. False if there is none.
   bool help();
   // Waits for the tasks under way, and drops the others.

@@ -7,7 +7,6 @@
 #include <tuple>
 #include <utility>
 
-#include "sim/exec/ahead/crew.hpp"
 #include "sim/exec/ahead/group_runner.hpp"
 #include "sim/exec/independence.hpp"
 
@@ -103,7 +102,8 @@ class GroupsAhead::State {
   }
 
   void start(Resident& resident, uint64_t group_index, int simd) {
-    while (begun_ < group_count_ && (begun_ <= group_index || first_batches_ < 2 * threads_ + 1)) begin_groups();
+    const size_t batches_ahead = 2 * threads_ + 1 + reserve_;
+    while (begun_ < group_count_ && (begun_ <= group_index || first_batches_ < batches_ahead)) begin_groups();
     resident.group = &executor_.admit(group_index, simd);
     std::tie(resident.batch, resident.place) = std::exchange(unstarted_[group_index - first_unstarted_], {});
     for (; !unstarted_.empty() && unstarted_.front().first == nullptr; ++first_unstarted_) unstarted_.pop_front();
@@ -111,6 +111,7 @@ class GroupsAhead::State {
     if (resident.batch->untaken == 1) {
       first_size_.learn(*resident.batch);
       --first_batches_;
+      set_reserve(!resident.batch->turns[resident.place].running);
     }
     take(resident);
   }
@@ -128,6 +129,7 @@ class GroupsAhead::State {
   }
 
   bool winding_down() const { return winding_down_; }
+  Crew& crew() { return crew_; }
 
  private:
   Batch& new_batch() {
@@ -137,6 +139,14 @@ class GroupsAhead::State {
     batch.turns.clear();
     batch.tape.clear();
     return batch;
+  }
+
+  // A reserve of batches frees a thread to help with the timing for a while. It is cheap only if groups end in their
+  // first turn, and so hold no registers while they wait.
+  void set_reserve(bool groups_are_short) {
+    constexpr size_t deep_reserve = 16;
+    reserve_ = groups_are_short && make_recorder_ ? deep_reserve : 0;
+    crew_.allow_backlog(reserve_ + threads_ - 2);
   }
 
   // Near the end they get smaller, so that every thread has some.
@@ -275,6 +285,7 @@ class GroupsAhead::State {
   uint64_t begun_ = 0, first_unstarted_ = 0;
   std::deque<std::pair<Batch*, size_t>> unstarted_;  // From first_unstarted_ to begun_; null once started.
   size_t first_batches_ = 0;                         // With a group that has yet to start.
+  size_t reserve_ = 0;                               // Of those, beyond what keeps the threads busy.
   BatchSize first_size_;
 
   // Later turns.
@@ -310,6 +321,7 @@ void GroupsAhead::start(Resident& resident, uint64_t group_index, int simd) {
 }
 
 void GroupsAhead::take_turn(Resident& resident) { state_->take_turn(resident); }
+Crew& GroupsAhead::crew() { return state_->crew(); }
 uint64_t GroupsAhead::wind_down() { return state_->wind_down(); }
 bool GroupsAhead::winding_down() const { return state_->winding_down(); }
 void GroupsAhead::keep() { state_->keep(); }

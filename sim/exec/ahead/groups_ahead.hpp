@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "sim/exec/ahead/crew.hpp"
 #include "sim/exec/ahead/recorder.hpp"
 #include "sim/exec/executor.hpp"
 
@@ -39,6 +40,8 @@ class GroupsAhead {
   // Groups start nearly in order. Both of these add a turn's steps to the tapes, and throw GaveUp.
   void start(Resident& resident, uint64_t group_index, int simd);
   void take_turn(Resident& resident);
+
+  Crew& crew();  // The caller may give it other work too.
 
   // Begins no more turns or groups, and gives the number of groups that it has begun.
   uint64_t wind_down();

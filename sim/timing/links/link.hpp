@@ -11,6 +11,17 @@ namespace vliw5::timing {
 
 template <class Request>
 class Link;
+template <class Message>
+class Ferry;
+
+template <class Message>
+struct Undelivered {
+  Inbox<Message>* reader;
+  Turn turn;
+  Message message;
+};
+template <class Message>
+using Outbox = std::vector<Undelivered<Message>>;
 
 // A block's output port. It does not know what is on the other end.
 template <class Message>
@@ -20,7 +31,11 @@ class Port {
   void send(Cycle cycle, Message message, size_t to = 0) const {
     if constexpr (requires { message.requester; })
       message.requester = static_cast<decltype(message.requester)>(rank_of(delay_));
-    readers_[to]->deliver(turn_of(cycle, 0) + delay_, message);
+    const Turn turn = turn_of(cycle, 0) + delay_;
+    if (outbox_ != nullptr)
+      outbox_->push_back({readers_[to], turn, message});
+    else
+      readers_[to]->deliver(turn, message);
   }
 
   bool connected() const { return readers_ != nullptr; }
@@ -28,10 +43,12 @@ class Port {
  private:
   template <class Request>
   friend class Link;
+  friend class Ferry<Message>;
 
   Inbox<Message>* const* readers_ = nullptr;
   // The latency, and a rank that orders the messages that reach a reader in one cycle. A requester's is its number.
   Turn delay_ = 0;
+  Outbox<Message>* outbox_ = nullptr;  // While another host thread runs the readers.
 };
 
 // The two halves of a round trip.

@@ -1,0 +1,40 @@
+#include "sim/timing/split/lockstep.hpp"
+
+#include <immintrin.h>
+
+#include <chrono>
+
+namespace vliw5::timing {
+
+// False if that takes so long that the other thread must have other work, or have lost its core.
+bool Lockstep::spin_while(State state) const {
+  const auto changes_soon = [&] {
+    for (int spins = 64; spins > 0; --spins) {
+      if (state_.load(std::memory_order_acquire) != state) return true;
+      _mm_pause();
+    }
+    return false;
+  };
+  if (changes_soon()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(40);
+  while (std::chrono::steady_clock::now() < deadline)
+    if (changes_soon()) return true;
+  return false;
+}
+
+void Lockstep::await_partner() const {
+  if (!spin_while(working)) state_.wait(working);
+}
+
+void Lockstep::report(State state) {
+  state_ = state;
+  state_.notify_one();
+}
+
+// False if it has left.
+bool Lockstep::await_window() {
+  report(waiting);
+  return spin_while(waiting) || !change(waiting, absent);
+}
+
+}  // namespace vliw5::timing

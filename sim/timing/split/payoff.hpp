@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "sim/timing/ticks.hpp"
+
+namespace vliw5::timing {
+
+// Judges whether the chip runs faster split than whole. That depends on the kernel, on how far apart the host's cores
+// are and on what else they do, so it can only be tried.
+class Payoff {
+ public:
+  using Clock = std::chrono::steady_clock;
+  struct Moment {
+    Clock::time_point host;
+    Cycle cycle = 0;
+  };
+
+  explicit Payoff(Moment start) : since_(start), next_try_(start.host + shortest_rest) {}
+
+  bool may_split(Clock::time_point now) const { return now >= next_try_; }
+
+  void begin_spell(Moment now) {
+    whole_pace_ = pace(now);
+    since_ = now;
+  }
+
+  // A spell ends in time for the whole chip's pace to be taken again.
+  bool may_go_on(Moment now) const { return pays(now) && now.host - since_.host < longest_spell; }
+
+  // Each loss in a row earns a longer rest, so that trials take a small share of the run.
+  void end_spell(Moment now) {
+    constexpr int most_spells_of_rest = 64;
+    spells_of_rest_ = pays(now) ? 0 : std::min(4 * spells_of_rest_ + 2, most_spells_of_rest);
+    next_try_ = now.host + std::max(shortest_rest, spells_of_rest_ * (now.host - since_.host));
+    since_ = now;
+  }
+
+ private:
+  static constexpr Clock::duration shortest_rest = std::chrono::milliseconds(1);
+  static constexpr Clock::duration longest_spell = std::chrono::milliseconds(40);
+
+  // In cycles a second.
+  double pace(Moment now) const {
+    const std::chrono::duration<double> took = now.host - since_.host;
+    return static_cast<double>(now.cycle - since_.cycle) / took.count();
+  }
+  bool pays(Moment now) const { return pace(now) > 1.03 * whole_pace_; }
+
+  Moment since_;
+  Clock::time_point next_try_;
+  double whole_pace_ = 0;
+  int spells_of_rest_ = 0;
+};
+
+}  // namespace vliw5::timing
