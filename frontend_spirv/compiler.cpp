@@ -67,7 +67,8 @@ Shaders from_text(const Input& input, std::string_view text, const Language& lan
 }
 
 Shaders from_hlsl(const Input& input, const isa::Target& target) {
-  const Hlsl hlsl = read_hlsl(preprocess(input, clean_text(input), {.hlsl = true}), input.options);
+  const std::string text = preprocess(input, clean_text(input), {.hlsl = true});
+  const Hlsl hlsl = in_context(input.path, [&] { return read_hlsl(text, input.options); });
   const auto is_compute = [](const HlslFunction& function) { return function.stage == "compute"; };
   Shaders shaders;
   for (const HlslFunction& entry : chosen_entries(input, hlsl.functions, is_compute)) {

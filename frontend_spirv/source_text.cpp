@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "frontend_spirv/tools.hpp"
+#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::spirv {
@@ -93,6 +94,17 @@ class Tokens {
   std::vector<Token> all_;
 };
 
+// The rules search for closing brackets, which would take quadratic time in a deep nest.
+void check_nesting(Tokens& t) {
+  constexpr size_t deepest = 256;
+  std::string closers;
+  for (size_t i = Tokens::margin; i < t.end(); ++i) {
+    if (t[i] == "(" || t[i] == "[" || t[i] == "{") closers += t[i] == "(" ? ')' : t[i] == "[" ? ']' : '}';
+    if (t[i].size() == 1 && closers.ends_with(t[i])) closers.pop_back();
+    if (closers.size() > deepest) throw InputError(fmt::format("brackets nest more than {} deep", deepest));
+  }
+}
+
 // Glslang evaluates the value of Store2, Store3 and Store4 again for each dword, after it has stored those before.
 void store_through_a_temporary(Tokens& t, size_t method) {
   const size_t comma = t.find(method + 2, ",;"), close = t.find(comma, ");");
@@ -118,6 +130,9 @@ void read_elements_apart(Tokens& t, size_t swizzle) {
   const size_t first = t.operand_start(swizzle - 2);
   for (size_t i = first; i < swizzle; ++i)
     matrix += (i == first ? "" : std::exchange(t.before(i), "")) + std::exchange(t[i], "");
+  // Each element gets a copy, so a chain of these would double the text at each link.
+  if (constexpr size_t longest = 1000; matrix.size() * elements.size() > longest)
+    throw InputError(fmt::format("the matrix before .{} is too long an expression; give it a variable", t[swizzle]));
   t[swizzle] = fmt::format("vliw5_vector({0}_{1})", matrix,
                            fmt::join(elements.begin() + 1, elements.end(), ", " + matrix + '_'));
 }
@@ -266,6 +281,7 @@ class HlslOutline {
 Hlsl read_hlsl(std::string_view text, std::string_view build_options) {
   Hlsl hlsl;
   Tokens tokens(text);
+  check_nesting(tokens);
   HlslOutline(tokens, hlsl).read();
   for (size_t i = Tokens::margin; i < tokens.end(); ++i) mend_hlsl(tokens, i);
   declare_counters_again(tokens);

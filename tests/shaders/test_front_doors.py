@@ -90,6 +90,8 @@ def test_wrong_inputs(change, message):
         ("a.hlsl", SCALE.replace("s[i]", "t[i]"), "a.hlsl:4: 't' : unknown variable"),
         ("a.hlsl", '\n#include "absent.h"\n' + SCALE, "a.hlsl:2: .*absent.h"),
         ("a.hlsl", "float4 main(float4 p : P) : SV_Position { return p; }", "this is a vertex shader"),
+        pytest.param("a.hlsl", SCALE.replace("s[i]", "m" + "._11_22" * 40), "a.hlsl: .*too long an", id="chain"),
+        pytest.param("a.hlsl", SCALE.replace("s[i]", "any(" * 20000), "a.hlsl: .*more than 256 deep", id="nest"),
         ("a.geom", "void main() {}", "this is a geometry shader"),
         ("a.spv", SCALE, "this is not SPIR-V"),
     ],
