@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <string_view>
 
 namespace vliw5::exec {
 namespace {
@@ -94,6 +95,26 @@ LevelsOfDetail levels_of_detail(const Transfer& transfer, const isa::FetchInstru
   for (int lane = 0; lane < lane_count; ++lane)
     details[lane] += real(added[lane]) + static_cast<float>(fetch.lod_bias) / bias_steps;
   return details;
+}
+
+std::array<Lanes, isa::channels> computed_levels(const LevelsOfDetail& details, uint32_t levels) {
+  std::array<Lanes, isa::channels> values{};
+  for (int lane = 0; lane < lane_count; ++lane) {
+    const float held = std::fmin(std::fmax(details[lane], 0.0F), static_cast<float>(levels - 1));
+    values[0][lane] = std::bit_cast<uint32_t>(details[lane]);
+    values[1][lane] = std::bit_cast<uint32_t>(held);
+  }
+  return values;
+}
+
+std::array<Lanes, isa::channels> level_sizes(const Image& image, const Lanes& wanted) {
+  std::array<Lanes, isa::channels> values;
+  for (int lane = 0; lane < lane_count; ++lane) {
+    const Image& level = image.level(std::min(wanted[lane], image.levels() - 1));
+    const std::array words = {level.width, level.height, level.depth, image.levels()};
+    for (int i = 0; i < isa::channels; ++i) values[i][lane] = words[i];
+  }
+  return values;
 }
 
 std::vector<LevelRead> sampled_levels(LaneMask lanes, const LevelsOfDetail& details, uint32_t levels,

@@ -22,6 +22,12 @@ using LevelsOfDetail = std::array<float, lane_count>;
 LevelsOfDetail levels_of_detail(const Transfer& transfer, const isa::FetchInstruction& fetch,
                                 const std::array<float, 3>& scales);
 
+// GET_COMP_TEX_LOD: the level of detail, and then the same within the texture's levels, as Mesa is reported to read
+// them.
+std::array<Lanes, isa::channels> computed_levels(const LevelsOfDetail& details, uint32_t levels);
+// GET_TEXTURE_RESINFO: the sizes of each lane's level, or of the last, and the number of levels.
+std::array<Lanes, isa::channels> level_sizes(const Image& image, const Lanes& wanted);
+
 struct LevelRead {
   uint32_t level = 0;
   bool linear = false;

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <compare>
 #include <optional>
 #include <utility>
 
+#include "sim/exec/memory/comparison.hpp"
 #include "sim/exec/memory/mipmaps.hpp"
 #include "sim/exec/memory/space.hpp"
 #include "sim/exec/memory/transfers.hpp"
@@ -34,30 +34,7 @@ std::array<LaneMask, 2> border_lanes(const Lanes& coordinate, const Axis& axis) 
   return lanes;
 }
 
-bool compares(FetchOp op) {
-  return (op >= FetchOp::SAMPLE_C && op <= FetchOp::SAMPLE_C_G_LZ) || op == FetchOp::GATHER4_C ||
-         op == FetchOp::GATHER4_C_O;
-}
-
 bool gathers(FetchOp op) { return op == FetchOp::FETCH4 || op >= FetchOp::GATHER4; }
-
-// Replaces each texel by 1.0 if the reference passes the comparison with it, and by 0 if not.
-void compare(Lanes& texels, const Lanes& references, isa::Comparison comparison, ChannelFormat format) {
-  using enum isa::Comparison;
-  const bool is_fraction = format == ChannelFormat::unorm8 || format == ChannelFormat::unorm16;
-  const auto allows = [&](isa::Comparison part) {
-    return (static_cast<int>(comparison) & static_cast<int>(part)) != 0;
-  };
-  for (int lane = 0; lane < lane_count; ++lane) {
-    const auto given = std::bit_cast<float>(references[lane]), texel = std::bit_cast<float>(texels[lane]);
-    const std::partial_ordering order = (is_fraction ? std::fmin(std::fmax(given, 0.0F), 1.0F) : given) <=> texel;
-    const bool passes = order == std::partial_ordering::unordered ? allows(less) && allows(greater)
-                                                                  : allows(std::is_lt(order)   ? less
-                                                                           : std::is_gt(order) ? greater
-                                                                                               : equal);
-    texels[lane] = passes ? float_one : 0;
-  }
-}
 
 // The two texels of a filter along one axis.
 struct Pair {
@@ -86,9 +63,9 @@ class TextureFetch {
     }
     bind();
     switch (fetch_.op) {
-      case FetchOp::GET_TEXTURE_RESINFO: return sizes();
+      case FetchOp::GET_TEXTURE_RESINFO: return give_lanes(level_sizes(*image_, wanted_level(0)));
       case FetchOp::GET_NUMBER_OF_SAMPLES: return give({1, 1, 1, 1});
-      case FetchOp::GET_COMP_TEX_LOD: return computed_level();
+      case FetchOp::GET_COMP_TEX_LOD: return give_lanes(computed_levels(details(), image_->levels()));
       case FetchOp::GET_LERP: return weights();
       default: break;
     }
@@ -110,17 +87,16 @@ class TextureFetch {
       has_z_ = found->second != isa::TextureKind::array_1d;
       if (found->second != isa::TextureKind::volume) slice_axis_ = has_z_ ? 2 : 1;
     }
-    if (!compares(fetch_.op)) return;
-    // A copy, since the result may land on it. Where w holds a level or a bias, Mesa is reported to put it in z.
-    const bool w_is_taken = fetch_.op == FetchOp::SAMPLE_C_L || fetch_.op == FetchOp::SAMPLE_C_LB ||
-                            fetch_.op == FetchOp::SAMPLE_C_G_L || fetch_.op == FetchOp::SAMPLE_C_G_LB;
-    references_ = source(w_is_taken ? 2 : 3);
+    if (const std::optional<int> channel = reference_channel(fetch_.op)) references_ = source(*channel);
   }
 
   void read_one_level() const {
     if (fetch_.op == FetchOp::LD) return load();
     sampler_.linear ? filter() : sample_nearest();
   }
+
+  // A listing may leave anything there for a texture of one level.
+  Lanes wanted_level(int i) const { return image_->levels() > 1 ? source(i) : Lanes{}; }
 
   LevelsOfDetail details() const {
     const auto scale = [&](int i) { return is_sampled(i) ? axis(i).scale : 0; };
@@ -129,10 +105,9 @@ class TextureFetch {
 
   // Each level and filter that some lane needs is an access of its own.
   void read_levels() const {
-    const std::vector<LevelRead> reads =
-        fetch_.op == FetchOp::LD
-            ? loaded_levels(transfer_.lanes, image_->levels() > 1 ? source(3) : Lanes{}, image_->levels())
-            : sampled_levels(transfer_.lanes, details(), image_->levels(), sampler_);
+    const std::vector<LevelRead> reads = fetch_.op == FetchOp::LD
+                                             ? loaded_levels(transfer_.lanes, wanted_level(3), image_->levels())
+                                             : sampled_levels(transfer_.lanes, details(), image_->levels(), sampler_);
     const size_t room = context_.access_count + reads.size() + context_.launch.kernel.most_accesses;
     if (context_.accesses.size() < room) context_.accesses.resize(room);
     std::array<Lanes, isa::channels> result{};
@@ -392,30 +367,6 @@ class TextureFetch {
     give_lanes({of(0), of(1), of(2), of(3)});
   }
 
-  // Those of the level in x, or of the last, and the number of levels.
-  void sizes() const {
-    const Lanes wanted = image_->levels() > 1 ? source(0) : Lanes{};
-    std::array<Lanes, isa::channels> values;
-    for (int lane = 0; lane < lane_count; ++lane) {
-      const Image& level = image_->level(std::min(wanted[lane], image_->levels() - 1));
-      const std::array words = {level.width, level.height, level.depth, image_->levels()};
-      for (int i = 0; i < isa::channels; ++i) values[i][lane] = words[i];
-    }
-    give_lanes(values);
-  }
-
-  // The level of detail, and then the same within the texture's levels, as Mesa is reported to read them.
-  void computed_level() const {
-    const LevelsOfDetail free = details();
-    std::array<Lanes, isa::channels> values{};
-    for (int lane = 0; lane < lane_count; ++lane) {
-      const float held = std::fmin(std::fmax(free[lane], 0.0F), static_cast<float>(image_->levels() - 1));
-      values[0][lane] = std::bit_cast<uint32_t>(free[lane]);
-      values[1][lane] = std::bit_cast<uint32_t>(held);
-    }
-    give_lanes(values);
-  }
-
   const Transfer& transfer_;
   Context& context_;
   const LaneTools& tools_;
@@ -425,7 +376,7 @@ class TextureFetch {
   Sampler sampler_;
   bool has_z_ = false;
   int slice_axis_ = -1;                               // Of an array.
-  std::optional<Lanes> references_;                   // Of a comparison.
+  std::optional<Lanes> references_;                   // Of a comparison. A copy, since the result may land on them.
   std::array<Lanes, isa::channels>* into_ = nullptr;  // Takes the result in place of the register.
 };
 
