@@ -181,6 +181,15 @@ class ListScheduler {
     return candidates;
   }
 
+  // A card's rates for shaders of dot products show no plain arithmetic in slot t beside them (sopt-04, sopt-05).
+  bool pairs_a_reduction(const Draft& bundle, uint32_t node) const {
+    const auto reduces = [&](uint32_t n) { return info(instruction(n).op).grouping == isa::Grouping::reduction; };
+    const auto is_plain = [&](uint32_t n) { return nodes_[n].unit == Unit::any_slot; };
+    if (bundle.members().size() != 1) return false;
+    const uint32_t first = bundle.members()[0].node;
+    return (reduces(first) && is_plain(node)) || (is_plain(first) && reduces(node));
+  }
+
   // A node that only waits for members to read what it overwrites becomes a candidate too.
   Draft draft(Nodes candidates, bool new_clause) {
     Draft bundle(target_, placement_, new_clause ? Locks(target_.generation) : locks_,
@@ -193,6 +202,7 @@ class ListScheduler {
       const uint32_t node = candidates[i];
       if (i >= pops_.size() && bundle.members().size() >= strategy_.most_members) break;
       if (nodes_[node].stands_alone && !(bundle.members().empty() && queued_.empty())) continue;
+      if (function_.amd_shapes && i >= pops_.size() && pairs_a_reduction(bundle, node)) continue;
       if ((pushes(node) && !room_to_pop) || !bundle.try_add(node, instruction(node))) continue;
       if (nodes_[node].stands_alone) break;
       for (const Edge edge : nodes_[node].successors) {
