@@ -72,6 +72,13 @@ def test_fast_maths_keeps_the_work_of_a_benchmark():
     assert listing(source, options="-cl-fast-relaxed-math").count(" ADD ") == 40
 
 
+def test_a_counted_loop_of_arithmetic_spends_little_on_its_test():
+    body = "x = mad(y, x, y); y = mad(x, y, x);" * 8
+    source = f"""kernel void k(global float4* a) {{
+      float4 x = a[0], y = a[1]; for (int i = 0; i < 32; ++i) {{ {body} }} *a = y; }}"""
+    assert listing(source).count("MULADD") >= 4 * 64
+
+
 def test_a_literal_is_a_double_only_where_the_program_asks_for_doubles():
     kernel = "kernel void k(global float* a) { *a *= 0.1; } // No double here."
     assert "MUL_64" not in listing(kernel)

@@ -27,6 +27,12 @@ bool indexes_a_private_array(const llvm::Loop& loop) {
   return false;
 }
 
+// With no fetch to wait for, the bundle of its test is all that such a loop loses.
+bool is_only_arithmetic(const llvm::Loop& loop) {
+  const auto accesses_memory = [](const llvm::Instruction& instruction) { return instruction.mayReadOrWriteMemory(); };
+  return loop.getNumBlocks() == 1 && llvm::none_of(*loop.getHeader(), accesses_memory);
+}
+
 // LLVM finds these by name.
 class Costs : public llvm::TargetTransformInfoImplCRTPBase<Costs> {
  public:
@@ -39,7 +45,7 @@ class Costs : public llvm::TargetTransformInfoImplCRTPBase<Costs> {
                                llvm::OptimizationRemarkEmitter*) const {
     unrolling.Threshold = indexes_a_private_array(*loop) ? unrolled_size_to_free_an_array : unrolled_size;
     unrolling.Partial = true;
-    unrolling.PartialThreshold = partly_unrolled_size;
+    unrolling.PartialThreshold = is_only_arithmetic(*loop) ? unrolled_size : partly_unrolled_size;
   }
   void getPeelingPreferences(llvm::Loop*, llvm::ScalarEvolution&, TTI::PeelingPreferences& peeling) const {
     peeling.AllowPeeling = false;
