@@ -244,8 +244,8 @@ class VariableMaker {
     const std::string whole = name_or_binding(id, name);
     if (is_loose && !holds_handle(&type)) return uniform(type, whole);
     if (is_handle(type)) {
-      // Glslang has a structure's texture twice: in the structure, and alone under the same name.
-      Memory*& handle = handles_[{whole, &type}];
+      // Glslang has a texture twice under one name if it is in a structure, or is read both with and without comparing.
+      Memory*& handle = handles_[{whole, type.definition.op}];
       if (!handle) handle = &add_handle(context_, type, whole);
       return {handle, &context_.add_layout(type, Packing::spread)};
     }
@@ -354,7 +354,7 @@ class VariableMaker {
   const std::map<Id, Id> stored_ = stored_values(context_.function);
   Constants& table_buffer_ = context_.add_memory<Constants>(0);
   Constants& launch_buffer_ = context_.add_memory<Constants>(isa::launch_constant::count * isa::register_bytes);
-  std::map<std::pair<std::string, const Type*>, Memory*> handles_;
+  std::map<std::pair<std::string, Op>, Memory*> handles_;
   std::map<Id, Pointer> tables_;  // By their constants.
 };
 

@@ -137,9 +137,9 @@ def test_wrong_levels(change, message):
 def test_comparison_samplers(word):
     depths, references = np.float32([[1, 2], [3, 4]]), np.float32([0, 1, 2.5, 4, np.nan])
     declarations = "Texture2D<float> t; SamplerComparisonState s; Buffer<float> r; RWBuffer<float4> o;"
-    body = "o[i] = t.GatherCmp(s, 0.5.xx, r[i]); o[5 + i] = t.SampleCmpLevelZero(s, 0.5.xx, r[i]);"
+    body = "o[i] = t.GatherCmp(s, 0.5.xx, r[i]); o[5 + i] = t.SampleCmpLevelZero(s, 0.5.xx, r[i]) * t[uint2(1, 0)];"
     inputs = {"t": depths, "r": references, "o": "zeros:10x4"}
     o = run(compute(declarations, body, 5), inputs, grid=5, samplers={"s": f"linear,{word}"})
     passes = getattr(np, word)(references[:, None], np.float32([3, 4, 2, 1]))
     assert_array_equal(o[:5], passes)
-    assert_array_equal(o[5:, 0], passes.mean(1))
+    assert_array_equal(o[5:, 0], 2 * passes.mean(1))
