@@ -11,9 +11,10 @@ namespace vliw5::fuzz {
 namespace {
 
 std::vector<std::string> seed_files() {
-  std::vector<std::string> paths = {SOURCE_ROOT "/examples/scale.il", SOURCE_ROOT "/tests/cli/version1/result.json",
-                                    SOURCE_ROOT "/tests/cli/since_0_3_0/cal_image.bin",
-                                    SOURCE_ROOT "/tests/opencl/version2.bin", LLVM_OUTPUT "/compute.cypress.elf"};
+  std::vector<std::string> paths = {LLVM_OUTPUT "/compute.cypress.elf"};
+  for (const std::string kept : {"examples/scale.il", "tests/cli/version1/result.json",
+                                 "tests/cli/since_0_3_0/cal_image.bin", "tests/opencl/version2.bin"})
+    paths.push_back(SOURCE_ROOT "/" + kept);
   for (const auto& entry : std::filesystem::directory_iterator(SOURCE_ROOT "/tests/fuzz/seeds"))
     paths.push_back(entry.path());
   return paths;
