@@ -15,4 +15,8 @@ if(TARGET vliw5_opencl)
 
   add_executable(bench_many_launches many_launches.cpp)
   target_link_libraries(bench_many_launches PRIVATE vliw5_core ${VLIW5_ICD_LOADER})
+
+  add_executable(bench_doors_host doors_host.cpp)
+  target_link_libraries(bench_doors_host PRIVATE aticalrt aticalcl ${VLIW5_ICD_LOADER})
+  target_include_directories(bench_doors_host PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/cal)
 endif()

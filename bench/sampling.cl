@@ -64,3 +64,56 @@ kernel void gram(global float* c, global const float* a, int order) {
   for (int k = 0; k < order; ++k) sum += a[row * order + k] * a[column * order + k];
   c[row * order + column] = sum;
 }
+
+// Bound by latency: each read waits for the last, and the groups' local memory leaves room for few wavefronts.
+kernel void chase(global uint* out, global const uint* table, int size, int reads, local uint* ballast) {
+  uint at = hash(get_group_id(0));
+  for (int i = 0; i < reads; ++i) at = hash(at + i) + table[at + get_local_id(0) & size - 1];
+  ballast[get_local_id(0)] = at;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(0)] = ballast[get_local_id(0) ^ 1];
+}
+
+// Divergent and bound by memory: a sparse matrix times a vector, with rows of any length and columns near the diagonal.
+kernel void sparse(global float* out, global const float* vector, int size, int longest) {
+  int row = get_global_id(0), length = hash(row) % longest;
+  float sum = 0;
+  for (int i = 0; i < length; ++i) sum += vector[row + hash(row + i * size) % 65536 & size - 1];
+  out[row] = sum;
+}
+
+// Bound by the LDS and its barriers: heat spreads along a ring of 256 cells.
+kernel void ring(global float* out, int steps) {
+  local float cells[256];
+  int id = get_local_id(0);
+  float heat = get_global_id(0) % 7;
+  for (int i = 0; i < steps; ++i) {
+    cells[id] = heat;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    heat = 0.5f * heat + 0.25f * (cells[id + 1 & 255] + cells[2 * id & 255]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  out[get_global_id(0)] = heat;
+}
+
+// Divergent and uneven: rays march through a lattice of balls, furthest near the horizon.
+kernel void rays(global float* out, int most_steps) {
+  int x = get_global_id(0), y = get_global_id(1), side = get_global_size(0);
+  float3 direction = normalize((float3)((float)x / side - 0.5f, (float)y / side - 0.3f, 1));
+  float way = 0;
+  for (int i = 0; i < most_steps && way < 200; ++i) {
+    float3 at = direction * way + (float3)(0.3f, 1.5f, 0);
+    float gap = length((float3)(at.x - floor(at.x) - 0.5f, at.y, at.z - floor(at.z) - 0.5f)) - 0.2f;
+    if (gap < 1e-3f) break;
+    way += 0.1f * gap;
+  }
+  out[y * side + x] = way;
+}
+
+// Uneven and bound by memory: the lower triangle of a product, whose upper groups have nothing to do.
+kernel void lower(global float* c, global const float* a, global const float* b, int order) {
+  int column = get_global_id(0), row = get_global_id(1);
+  float sum = 0;
+  for (int k = column; k <= row; ++k) sum += a[row * order + k] * b[k * order + column];
+  c[row * order + column] = sum;
+}

@@ -13,9 +13,9 @@ HERE = Path(__file__).parent
 TABLE = 1 << 22
 
 
-def kernel(name: str, grid: str, group: str, *arguments: object) -> str:
+def kernel(name: str, chip: str, grid: object, group: object, *arguments: object) -> str:
     given = " ".join(f"--arg {argument}" for argument in arguments)
-    return f"sampling.cl --chip hd5870 --kernel {name} --grid {grid} --group {group} {given}"
+    return f"sampling.cl --chip {chip} --kernel {name} --grid {grid} --group {group} {given}"
 
 
 def cases(scale: float) -> dict[str, str]:
@@ -24,24 +24,34 @@ def cases(scale: float) -> dict[str, str]:
     def size(full: int, power: int, unit: int = 64) -> int:
         return round(full * math.pow(scale, 1 / power) / unit) * unit
 
-    def threads(name: str, count: int, group: int, *arguments: object) -> str:
-        return kernel(name, str(count), str(group), f"zeros:{count}", *arguments)
+    def threads(name: str, chip: str, count: int, group: int, *arguments: object) -> str:
+        return kernel(name, chip, count, group, f"zeros:{count}", *arguments)
 
-    def matrices(name: str, order: int, count: int) -> str:
-        return kernel(name, f"{order}x{order}", "32x8", *[f"zeros:{order * order}"] * count, order)
+    def square(name: str, chip: str, side: int, group: str, arrays: int, argument: int = 0) -> str:
+        return kernel(name, chip, f"{side}x{side}", group, *[f"zeros:{side * side}"] * arrays, argument or side)
 
+    table = f"zeros:{TABLE}", TABLE
     return {
-        "dgemm": f"dgemm --chip hd5870 --size {size(2688, 3)}",
-        "gather": threads("gather", size(1 << 22, 1, 256), 256, f"zeros:{TABLE}", TABLE, 48),
-        "triangle": threads("triangle", size(1 << 20, 2), 64, 160),
+        "dgemm": f"dgemm --chip hd3870 --size {size(3008, 3)}",
+        "sparse": threads("sparse", "hd5770", size(1 << 23, 1, 256), 128, *table, 128),
+        "rays": square("rays", "hd6970", size(4096, 2), "16x16", 1, 1000),
+        "chase": threads("chase", "hd5870", size(1 << 21, 1), 64, *table, 1000, "local:8192"),
+        "lower": square("lower", "hd5850", size(2112, 3), "16x16", 3),
+        "sgemm-lds": f"sgemm-lds --chip hd5770 --size {size(3712, 3)}",
+        "ring": threads("ring", "hd6870", size(1 << 22, 1, 256), 256, 1700),
+        "nbody-dp": f"nbody-dp --chip hd5850 --size {size(47104, 2)}",
+        "collatz": threads("collatz", "hd5870", size(1_150_000, 1), 64, 72),
+        "halves": threads("halves", "hd5870", size(4_800_000, 1, 256), 256, *table, 64),
+        "sgemm-8x8": f"sgemm-8x8 --chip hd4870 --size {size(3776, 3)}",
+        "sort-emulated": f"sort-emulated --chip hd4870 --size {size(1 << 25, 1, 256)}",
+        "gather": threads("gather", "hd5870", size(4_800_000, 1, 256), 256, *table, 48),
+        "triangle": threads("triangle", "hd5870", size(1_450_000, 2), 64, 160),
         "mandelbrot": f"mandelbrot --chip hd3870 --size {size(16384, 2)}",
-        "gram": matrices("gram", size(1216, 3), 2),
-        "collatz": threads("collatz", size(1 << 20, 1), 64, 72),
-        "nbody": f"nbody --chip hd4870 --size {size(90112, 2)}",
-        "halves": threads("halves", size(1 << 22, 1, 256), 256, f"zeros:{TABLE}", TABLE, 64),
-        "sgemm": f"sgemm --chip hd3870 --size {size(3328, 3)}",
-        "lumpy": threads("lumpy", size(1 << 22, 1), 64, 300),
-        "product": matrices("product", size(1536, 3), 3),
+        "gram": square("gram", "hd5870", size(1152, 3), "32x8", 2),
+        "nbody": f"nbody --chip hd4870 --size {size(81920, 2)}",
+        "sgemm": f"sgemm --chip hd3870 --size {size(3584, 3)}",
+        "lumpy": threads("lumpy", "hd5870", size(1 << 23, 1), 64, 300),
+        "product": square("product", "hd5870", size(1472, 3), "32x8", 3),
     }
 
 

@@ -178,13 +178,13 @@ Result BoundLaunch::run_sampled() {
   // The notice of a stall watches executor_, which sampling leaves idle.
   exec::RunControl control = control_;
   control.progress = options_.progress;
-  const sampling::Subject subject(code_, executor_, chip_.config, control);
+  const sampling::Subject subject(code_, executor_, chip_.config, control, chip_.sampled.spare_storage);
   sampling::Sampler sampler(subject, result_.code_hash, chip_.sampled);
   const bool prints = options_.print && code_.program().metadata.printing != isa::Printing::none;
   try {
     if (auto estimate = sampler.estimate(options_.outputs_unread && !prints))
       return estimated_result(std::move(*estimate));
-  } catch (const Interrupted&) {
+  } catch (const Error&) {
     result_.sampling.reset();
     return finish({.failure = std::current_exception()});
   }

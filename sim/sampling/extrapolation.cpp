@@ -16,7 +16,7 @@ constexpr double later_waves_error = 0.008;         // The groups that replace t
 constexpr double shared_later_waves_error = 0.025;  // That matters more when they share a busy L2 or DRAM.
 constexpr double one_place_error = 0.01;            // Elsewhere in the launch, they may fall on other channels.
 
-bool is_limited_by_shared_units(const Window& window) { return window.shared_load > 0.6; }
+bool is_limited_by_shared_units(const Window& window) { return window.loads.shared > 0.6; }
 
 double cycles_of(const Section& section) { return section.window.cycles_for(section.amount); }
 
@@ -85,7 +85,7 @@ double doubt_about_idle_time(const Subject& subject, std::span<const Section> se
   double cycles = 0;
   for (const Section& section : sections) {
     const Window& window = section.window;
-    const double idle = std::max(1 - std::max(window.pass_load, window.access_load), 0.0);
+    const double idle = window.loads.idle();
     if (!is_limited_by_shared_units(window)) cycles += cycles_of(section) * std::min(share_of_idle_time * idle, most);
   }
   return cycles;
@@ -112,7 +112,7 @@ Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) 
                   .rate_alone = rate_alone(subject, long_and_late.group, total / 1000),
                   .rate_together = last.amount.cost() / cycles_of(last),
                   .sharing = last.window.sharing};
-  if (is_limited_by_shared_units(last.window) && last.window.shared_load > last.window.pass_load) {
+  if (is_limited_by_shared_units(last.window) && last.window.loads.shared > last.window.loads.passes) {
     servers.slots *= servers.count;
     servers.count = 1;
   }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
-#include <vector>
 
 #include "sim/exec/wavefront.hpp"
 
@@ -24,13 +22,14 @@ double pieces_touched(const exec::Access& access, Grain grain) {
     const uint64_t x = access.x[lane], y = access.y[lane];
     *end++ = access.image ? (y >> grain.texel_shift) << 32 | x >> grain.texel_shift : x >> grain.address_shift;
   }
-  std::sort(pieces.begin(), end);
+  if (!std::is_sorted(pieces.begin(), end)) std::sort(pieces.begin(), end);
   return static_cast<double>(std::unique(pieces.begin(), end) - pieces.begin());
 }
 
 class Tally {
  public:
   void add(const exec::Outcome& outcome) {
+    passes_ += outcome.passes;
     for (const exec::LdsUse& use : outcome.lds) bank_cycles_ += use.cycles;
     lds_uses_ += static_cast<double>(outcome.lds.size());
     for (const exec::Access& access : outcome.accesses) {
@@ -38,32 +37,16 @@ class Tally {
       ++accesses_;
       lines_ += pieces_touched(access, line);
       pages_ += pieces_touched(access, page);
-      if (access.kind >= exec::AccessKind::pixel_write) note_write(access);
     }
-  }
-
-  void undo_writes(const Snapshot& memory) const {
-    if (wrote_an_image_) return memory.restore();
-    for (const auto& [address, bytes] : written_) memory.restore(address, bytes);
   }
 
   Footprint footprint() const {
     const auto mean = [](double sum, double count) { return sum > 0 ? sum / count : 1; };
-    return {mean(lines_, accesses_), mean(pages_, accesses_), mean(bank_cycles_, lds_uses_)};
+    return {mean(lines_, accesses_), mean(pages_, accesses_), mean(bank_cycles_, lds_uses_), passes_};
   }
 
  private:
-  void note_write(const exec::Access& access) {
-    constexpr uint32_t element_bytes = 16;  // No lane writes outside the element at its address, or the next.
-    wrote_an_image_ |= access.image != nullptr;
-    for (size_t lane = 0; !access.image && lane < access.x.size(); ++lane)
-      if (access.lanes >> lane & 1)
-        written_.emplace_back(access.x[lane] / element_bytes * element_bytes, 2 * element_bytes);
-  }
-
-  double accesses_ = 0, lines_ = 0, pages_ = 0, lds_uses_ = 0, bank_cycles_ = 0;
-  std::vector<std::pair<uint64_t, uint64_t>> written_;
-  bool wrote_an_image_ = false;
+  double accesses_ = 0, lines_ = 0, pages_ = 0, lds_uses_ = 0, bank_cycles_ = 0, passes_ = 0;
 };
 
 void step_group(exec::Executor& executor, uint64_t index, Tally& tally) {
@@ -87,15 +70,12 @@ bool Footprint::is_like(const Footprint& other) const {
   return is_near(lines, other.lines) && is_near(pages, other.pages) && is_near(bank_cycles, other.bank_cycles);
 }
 
-Footprint footprint_of(const Subject& subject, const Snapshot& memory) {
+Footprint footprint_of(const Subject& subject) {
   exec::Excerpt excerpt = consecutive_groups(0, 1);
   if (subject.groups > 2) excerpt.groups.push_back({.group = subject.groups / 2});
-  exec::Executor executor = subject.trial(excerpt);
+  Trial executor(subject, excerpt);
   Tally tally;
   for (uint64_t index = 0; index < excerpt.groups.size(); ++index) step_group(executor, index, tally);
-  // A write that lies partly out of range may not give its address.
-  if (executor.work().out_of_range > 0) memory.restore();
-  tally.undo_writes(memory);
   return tally.footprint();
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sim/sampling/snapshot.hpp"
 #include "sim/sampling/subject.hpp"
 
 namespace vliw5::sampling {
@@ -9,11 +8,12 @@ namespace vliw5::sampling {
 struct Footprint {
   double lines = 1, pages = 1;  // That an access touches, on average.
   double bank_cycles = 1;       // Of a bundle that uses the LDS.
+  double passes = 0;            // That it was found from.
 
   bool is_like(const Footprint& other) const;
 };
 
-// From the first steps of two groups, whose writes it undoes. Throws ProgramFault, and does not undo them then.
-Footprint footprint_of(const Subject& subject, const Snapshot& memory);
+// From the first steps of two groups, whose writes it undoes. Throws ProgramFault.
+Footprint footprint_of(const Subject& subject);
 
 }  // namespace vliw5::sampling

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <cstdint>
-#include <deque>
 #include <optional>
 
+#include "sim/sampling/course.hpp"
 #include "sim/sampling/estimate.hpp"
-#include "sim/sampling/footprint.hpp"
-#include "sim/sampling/subject.hpp"
+#include "sim/sampling/loads.hpp"
+#include "sim/sampling/profile.hpp"
 
 namespace vliw5::sampling {
 
@@ -15,45 +16,45 @@ class History {
  public:
   // Whether it is worth running the next launch without timing, to see if its work is familiar.
   bool may_estimate(const Subject& subject, const Footprint& footprint) const;
-  // None if no timed launch is like it.
-  std::optional<Estimate> estimate(const Subject& subject, const Footprint& footprint, const events::Work& work);
+  // Whether it is that, and its work is all but sure to be familiar.
+  bool is_routine(const Subject& subject, const Footprint& footprint) const;
+  bool is_familiar(const Profile& profile) const;
+  // may_estimate() must have held. The less familiar the launch, the wider the interval.
+  Estimate estimate(const Subject& subject, const Profile& profile, const events::Work& work);
   // A launch that was timed, whole or in part. It also checks what estimate() would have given.
   void add(const Subject& subject, const Footprint& footprint, const Estimate& timed);
+  // Of the largest launch that began like this one and was timed in full.
+  double cost_timed_in_full(const Subject& subject, const Footprint& footprint) const;
 
  private:
-  // What is known of a launch without timing it.
-  struct Profile {
-    Footprint footprint;
-    Amount amount;
-    double bytes = 0, groups = 0;
-    double room = 1;  // How many times its groups would fit on the chip at once, if more than once.
-
-    Profile(const Subject& subject, const Footprint& footprint, const events::Work& work);
-    double size() const;
-    double distance(const Profile& other) const;
-  };
   struct Timed {
     Profile profile;
     events::Counters counters;
+    Loads loads;
     double error = 0;
-    double load = 0;  // Of the busiest unit.
+    // Of the launches that have taken their timing from it since the last check.
+    double unchecked_cycles = 0;
+    uint64_t unchecked_launches = 0;
 
+    bool began_like(double groups, const Footprint& footprint) const;
     double cycles_for(const Profile& other) const;
   };
   struct Prediction {
-    const Timed* nearest = nullptr;
+    size_t nearest = 0;  // Its place in timed_.
     double cycles = 0, distance = 0;
   };
 
   std::optional<Prediction> predict(const Profile& profile) const;
-  double usual_miss() const;
-  bool is_check_due(double next_cycles) const;
+  double likely_miss(const Timed& source, double distance) const;
+  bool is_check_due(double unchecked_cycles, const Timed& source) const;
+  void note_launch(const Profile& profile, double cycles, double distance);
 
-  std::deque<Timed> timed_;    // The latest first.
-  std::deque<double> misses_;  // Of the last checks, as shares. The latest first.
-  double cycles_ = 0, unchecked_cycles_ = 0, last_cycles_ = 0;
+  boost::circular_buffer<Timed> timed_{64};   // The latest first.
+  boost::circular_buffer<double> misses_{8};  // Of the last checks, as shares.
+  Course course_;
+  double cycles_ = 0, last_cycles_ = 0, last_distance_ = 0;
   double owed_cycles_ = 0;  // What earlier estimates proved to lack. Later ones make up for it, to keep the total true.
-  uint64_t unchecked_launches_ = 0, last_gap_ = 0;
+  bool was_surprised_ = false;
 };
 
 }  // namespace vliw5::sampling

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/sampling/within_launch.hpp"
+#include "support/arithmetic.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::sampling {
@@ -16,54 +17,67 @@ Sampler::Sampler(const Subject& subject, const std::string& code_hash, Knowledge
                                            subject.groups_per_simd)]) {}
 
 std::optional<Estimate> Sampler::estimate(bool outputs_unread) {
-  constexpr double bytes_a_unit_of_cost = 200;  // Copying more would take longer than the timing that it might save.
-  std::vector<exec::Memory> changeable = subject_.changeable_memory();
-  const double affordable = bytes_a_unit_of_cost * static_cast<double>(subject_.groups);
-  if (known_.cost_of_a_group && static_cast<double>(total_bytes(changeable)) > affordable * *known_.cost_of_a_group) {
-    why_not_ = "it is too short";
-    return {};
-  }
-
-  std::vector<std::byte> storage = std::move(knowledge_.spare_storage);  // A callback may launch too.
-  const Snapshot memory(std::move(changeable), storage);
-  std::optional<Estimate> result;
   try {
-    result = estimate(memory, outputs_unread);
-    note_work(result->work);
+    footprint_ = footprint_of(subject_);
+    if (!is_to_run_without_a_copy()) {
+      Estimate estimate = estimate_undoably(outputs_unread);
+      note_work(estimate.work);
+      return estimate;
+    }
   } catch (const Unsuitable& unsuitable) {
     why_not_ = unsuitable.reason;
   } catch (const ProgramFault&) {
     why_not_ = "a part of it faults or never ends";
   } catch (...) {
-    memory.restore();
+    subject_.memory().restore();
     throw;
   }
-  if (!result) memory.restore();
-  knowledge_.spare_storage = std::move(storage);
-  return result;
+  subject_.memory().restore();
+  if (!why_not_.empty()) return {};
+
+  const events::Work work = execute();
+  note_work(work);
+  return known_.history.estimate(subject_, {subject_, *footprint_, work}, work);
 }
 
-Estimate Sampler::estimate(const Snapshot& memory, bool outputs_unread) {
+// Of the memory that would have to be copied, going by the last launch's cost. It is 0 if there was none.
+double Sampler::bytes_for_each_cost() const {
+  const double cost = known_.cost_of_a_group * static_cast<double>(subject_.groups);
+  return ratio(static_cast<double>(subject_.memory().size()), cost);
+}
+
+bool Sampler::is_to_run_without_a_copy() const {
+  constexpr double cheap = 2;  // The copy takes about 2% of the time to execute the launch.
+  return bytes_for_each_cost() > cheap && subject_.control.max_cycles == 0 &&
+         known_.history.is_routine(subject_, *footprint_);
+}
+
+Estimate Sampler::estimate_undoably(bool outputs_unread) {
+  constexpr double dear = 200;  // The copy would take longer than the timing that it might save.
+  const auto execute_undoably = [&] {
+    subject_.memory().keep_all();
+    return execute();
+  };
   const auto within_limit = [&](Estimate estimate) {
     const double most = static_cast<double>(estimate.counters.cycles) * (1 + estimate.error);
     const events::Cycle limit = subject_.control.max_cycles;
     if (limit != 0 && most > static_cast<double>(limit)) throw Unsuitable{"it may pass its cycle limit"};
     return estimate;
   };
-  const Footprint& footprint = footprint_.emplace(footprint_of(subject_, memory));
-
-  // A launch without timing would leave the next one's caches cold.
-  if (!subject_.config.cache.warm && known_.history.may_estimate(subject_, footprint)) {
-    const events::Work work = execute();
-    if (auto familiar = known_.history.estimate(subject_, footprint, work)) return within_limit(std::move(*familiar));
-    if (!is_long(subject_.amount(work), footprint.lines)) throw Unsuitable{"it is too short"};
-    memory.restore();
+  History& history = known_.history;
+  const Shortness shortness{footprint_->lines, history.cost_timed_in_full(subject_, *footprint_)};
+  if (bytes_for_each_cost() < dear && history.may_estimate(subject_, *footprint_)) {
+    const events::Work work = execute_undoably();
+    const Profile profile(subject_, *footprint_, work);
+    if (history.is_familiar(profile)) return within_limit(history.estimate(subject_, profile, work));
+    shortness.check(profile.amount);
+    subject_.memory().restore();
   }
 
   std::function<events::Work()> for_outputs;
-  if (!outputs_unread) for_outputs = [this] { return execute(); };
-  const Estimate estimate = within_limit(estimate_from_parts(subject_, memory, footprint.lines, for_outputs));
-  if (estimate.executed) known_.history.add(subject_, footprint, estimate);
+  if (!outputs_unread) for_outputs = execute_undoably;
+  const Estimate estimate = within_limit(estimate_from_parts(subject_, shortness, for_outputs));
+  if (estimate.executed) history.add(subject_, *footprint_, estimate);
   return estimate;
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "sim/sampling/history.hpp"
+#include "sim/sampling/snapshot.hpp"
 
 namespace vliw5::sampling {
 
@@ -14,10 +13,10 @@ namespace vliw5::sampling {
 struct Knowledge {
   struct Kernel {
     History history;
-    std::optional<double> cost_of_a_group;  // In its last launch.
+    double cost_of_a_group = 0;  // In its last launch, if any.
   };
   std::map<std::string, Kernel> kernels;  // By code, and by what a group takes of a SIMD.
-  std::vector<std::byte> spare_storage;   // For a Snapshot.
+  Storage spare_storage;
 };
 
 // Samples one launch, across launches if it can, and else within this one.
@@ -26,14 +25,17 @@ class Sampler {
   Sampler(const Subject& subject, const std::string& code_hash, Knowledge& knowledge);
 
   // With none, the memory is as it was, and the launch is to be simulated in full. Throws what the progress callback
-  // throws. A fault is left for the full run to meet, at its true cycle.
+  // throws. A fault is left for the full run to meet, at its true cycle, unless the launch is routine and cannot be
+  // undone.
   std::optional<Estimate> estimate(bool outputs_unread);
   const std::string& why_not() const { return why_not_; }
   void note_full_run(const events::Work& work, const events::Counters& counters);
 
  private:
-  Estimate estimate(const Snapshot& memory, bool outputs_unread);
+  bool is_to_run_without_a_copy() const;
+  Estimate estimate_undoably(bool outputs_unread);
   events::Work execute() const;
+  double bytes_for_each_cost() const;
   void note_work(const events::Work& work);
 
   const Subject& subject_;

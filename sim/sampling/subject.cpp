@@ -37,7 +37,7 @@ bool may_be_read(const exec::Memory& memory, const exec::Bindings& bindings) {
 }  // namespace
 
 Subject::Subject(const exec::Kernel& kernel, const exec::Executor& whole, const config::Config& chip,
-                 const exec::RunControl& run_control)
+                 const exec::RunControl& run_control, Storage& spare_storage)
     : config(chip),
       control(run_control),
       groups(whole.group_count()),
@@ -45,38 +45,25 @@ Subject::Subject(const exec::Kernel& kernel, const exec::Executor& whole, const 
       groups_per_simd(timing::occupancy(whole.demand(), chip).groups),
       kernel_(kernel),
       bindings_(exec::Inspection(whole).bindings()),
-      trial_bindings_(bindings_),
-      writable_(exec::Inspection(whole).writable_memory()) {
+      trial_bindings_(bindings_) {
   for (const isa::CfInstruction& cf : kernel.decoded().code.cf) instructions_.push_back(one_execution(cf));
 
+  std::vector<exec::Memory> writable = exec::Inspection(whole).writable_memory();
   // Exports to an output without bytes are timed and dropped, so there is nothing to undo.
   for (auto& [number, output] : trial_bindings_.outputs) {
     if (output.memory.remote || may_be_read(output.memory, bindings_)) continue;
-    std::erase_if(writable_, [&memory = output.memory](const exec::Memory& other) {
+    std::erase_if(writable, [&memory = output.memory](const exec::Memory& other) {
       return other.bytes.data() == memory.bytes.data();
     });
     output.memory.bytes = {};
   }
-}
-
-exec::Executor Subject::trial(exec::Excerpt& excerpt) const {
-  return {kernel_, trial_bindings_, config, {.excerpt = &excerpt}};
+  memory_ = std::make_unique<Snapshot>(writable, spare_storage);
 }
 
 exec::RunControl Subject::trial_control() const {
   exec::RunControl trial{.max_cycles = control.max_cycles, .threads = 1};
   if (control.progress) trial.progress = [this](double /*share*/) { control.progress(0); };
   return trial;
-}
-
-std::vector<exec::Memory> Subject::changeable_memory() const {
-  std::vector<exec::Memory> all = writable_;
-  const auto extent = [](const exec::Memory& memory) {
-    return std::pair(reinterpret_cast<uintptr_t>(memory.bytes.data()), memory.bytes.size());
-  };
-  std::ranges::sort(all, {}, extent);
-  all.erase(std::ranges::unique(all, {}, extent).begin(), all.end());
-  return all;
 }
 
 bool Subject::groups_communicate() const {
@@ -94,6 +81,11 @@ Amount Subject::amount(const events::Work& work) const {
     sum += instructions_[address] * static_cast<double>(work.by_address[address].executions);
   return sum;
 }
+
+Trial::Trial(const Subject& subject, exec::Excerpt& excerpt)
+    : Executor(subject.kernel_, subject.trial_bindings_, subject.config,
+               {.excerpt = &excerpt, .before_write = std::bind_front(&Snapshot::keep, &subject.memory())}),
+      memory_(subject.memory()) {}
 
 exec::Excerpt consecutive_groups(uint64_t first, uint64_t count) {
   exec::Excerpt excerpt;

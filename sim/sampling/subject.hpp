@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "sim/exec/excerpt.hpp"
 #include "sim/exec/executor.hpp"
 #include "sim/sampling/amount.hpp"
+#include "sim/sampling/snapshot.hpp"
 
 namespace vliw5::sampling {
 
@@ -17,19 +19,18 @@ struct Unsuitable {
   std::string reason;
 };
 
-// The launch that is sampled. A trial is a run of some of its groups, whose results are thrown away.
+// The launch that is sampled.
 class Subject {
  public:
-  // `whole` is an executor of that launch which has not begun. All four outlast this.
+  // `whole` is an executor of that launch which has not begun. All of them outlast this.
   Subject(const exec::Kernel& kernel, const exec::Executor& whole, const config::Config& config,
-          const exec::RunControl& control);
+          const exec::RunControl& control, Storage& spare_storage);
 
   exec::Executor executor() const { return {kernel_, bindings_, config}; }
-  exec::Executor trial(exec::Excerpt& excerpt) const;
   // For a trial, whose progress says nothing of the launch's.
   exec::RunControl trial_control() const;
-  // What a trial may change, which includes all that a run both reads and writes.
-  std::vector<exec::Memory> changeable_memory() const;
+  // Of what a trial may change, which includes all that a run both reads and writes.
+  Snapshot& memory() const { return *memory_; }
   // Whether what a group does may depend on which others ran before it.
   bool groups_communicate() const;
 
@@ -43,11 +44,24 @@ class Subject {
   const uint64_t groups, wavefronts_per_group, groups_per_simd;
 
  private:
+  friend class Trial;
+
   const exec::Kernel& kernel_;
   const exec::Bindings& bindings_;
   exec::Bindings trial_bindings_;
-  std::vector<exec::Memory> writable_;
+  std::unique_ptr<Snapshot> memory_;
   std::vector<Amount> instructions_;
+};
+
+// An executor of some of a launch's groups, whose writes are undone when it ends.
+class Trial : public exec::Executor {
+ public:
+  Trial(const Subject& subject, exec::Excerpt& excerpt);
+  Trial(const Trial&) = delete;
+  ~Trial() { memory_.restore(); }
+
+ private:
+  Snapshot& memory_;
 };
 
 // `count` groups in launch order.

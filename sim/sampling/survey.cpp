@@ -15,7 +15,7 @@ Amount amount_of(const exec::Effort& effort) {
 }
 
 events::Work run_untimed(const Subject& subject, exec::Excerpt& excerpt) {
-  exec::Executor executor = subject.trial(excerpt);
+  Trial executor(subject, excerpt);
   exec::run_functional(executor, subject.config, subject.trial_control(), static_cast<int>(subject.groups_per_simd));
   return executor.work();
 }
@@ -78,14 +78,13 @@ double Survey::cost_of(uint64_t group) const {
   return std::lerp(before.amount.cost(), after->amount.cost(), along);
 }
 
-Survey first_survey(const Subject& subject, const Snapshot& memory) {
+Survey first_survey(const Subject& subject) {
   constexpr uint64_t usual_least = 32, most = 1 << 16;
   Survey survey(subject, std::clamp(subject.groups / 100, std::min(usual_least, subject.groups / 4), most));
-  memory.restore();
   return survey;
 }
 
-Survey refined(Survey survey, const Subject& subject, const Snapshot& memory) {
+Survey refined(Survey survey, const Subject& subject) {
   constexpr double aim = 0.007, bearable = 0.02, cheap_share = 0.04;
   constexpr double enough_to_extrapolate = 2048;  // A smaller survey takes a steep trend for scatter.
   const auto groups = static_cast<double>(subject.groups);
@@ -96,15 +95,13 @@ Survey refined(Survey survey, const Subject& subject, const Snapshot& memory) {
     if (wanted < 1.5 * size) break;
     if (size < enough_to_extrapolate) wanted = std::min(wanted, 4 * size);
     survey = Survey(subject, wanted > groups / 2 ? subject.groups : static_cast<uint64_t>(wanted));
-    memory.restore();
   }
   return survey;
 }
 
-double cost_at_the_ends(const Subject& subject, const Snapshot& memory) {
+double cost_at_the_ends(const Subject& subject) {
   exec::Excerpt ends{.groups = {{.group = 0}, {.group = subject.groups - 1}}};
   run_untimed(subject, ends);
-  memory.restore();
   return std::max(amount_of(ends.groups.front().effort).cost(), amount_of(ends.groups.back().effort).cost());
 }
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/sampling/snapshot.hpp"
 #include "sim/sampling/subject.hpp"
 
 namespace vliw5::sampling {
@@ -35,10 +34,10 @@ class Survey {
 };
 
 // About one group in a hundred.
-Survey first_survey(const Subject& subject, const Snapshot& memory);
+Survey first_survey(const Subject& subject);
 // A larger one if the groups differ too much for it to give the total.
-Survey refined(Survey survey, const Subject& subject, const Snapshot& memory);
+Survey refined(Survey survey, const Subject& subject);
 // The cost of the first or the last group, whichever is more. Kernels give special jobs to those two.
-double cost_at_the_ends(const Subject& subject, const Snapshot& memory);
+double cost_at_the_ends(const Subject& subject);
 
 }  // namespace vliw5::sampling

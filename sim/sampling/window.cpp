@@ -1,12 +1,9 @@
 #include "sim/sampling/window.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <functional>
 #include <utility>
 #include <vector>
 
-#include "sim/events/bottleneck.hpp"
 #include "sim/timing/simulate.hpp"
 #include "support/arithmetic.hpp"
 
@@ -66,38 +63,17 @@ class Stopwatch : public events::Observer {
   bool is_first_wave_ = true;
 };
 
-void note_loads(Window& window, const config::Config& config) {
-  for (const events::Load& load : events::loads(window.counters, config)) {
-    const bool runs_passes = load.resource == "alu" || load.resource == "lds";
-    const bool is_own = runs_passes || load.resource == "texture" || load.resource == "l1";
-    double& busiest = runs_passes ? window.pass_load : window.access_load;
-    busiest = std::max(busiest, load.share);
-    if (!is_own) window.shared_load = std::max(window.shared_load, load.share);
-  }
-}
-
 }  // namespace
 
 double Window::cycles_for(const Amount& amount) const {
   const Amount& rate = steady.per_cycle;
-  const double waiting = 1 - std::max(pass_load, access_load);
-  double cycles = 0, weights = 0;
-  const auto weigh = [&](double load, double work, double per_cycle) {
-    if (per_cycle == 0) return;
-    const double weight = std::pow(load, 4) + 1e-9;
-    cycles += weight * work / per_cycle;
-    weights += weight;
-  };
-  weigh(pass_load, amount.passes, rate.passes);
-  weigh(access_load, amount.accesses, rate.accesses);
-  weigh(waiting, amount.cost(), rate.cost());
-  return cycles / weights;
+  return loads.blend(amount.passes / rate.passes, amount.accesses / rate.accesses, amount.cost() / rate.cost());
 }
 
 Window time_window(const Subject& subject, const Window::Plan& plan) {
   constexpr uint64_t least_cycles = 20'000;  // The caches fill in a fifth of that.
   exec::Excerpt excerpt = consecutive_groups(plan.first_group, plan.groups);
-  exec::Executor executor = subject.trial(excerpt);
+  Trial executor(subject, excerpt);
   Stopwatch stopwatch(subject, plan.groups, [&](const Stopwatch& seen) {
     if (seen.cost < plan.cost) return false;
     if (seen.pace.drains()) return true;
@@ -109,13 +85,13 @@ Window time_window(const Subject& subject, const Window::Plan& plan) {
   window.work = executor.work();
   window.steady = stopwatch.pace.steady();
   window.sharing = sharing_of(stopwatch.first_wave_progress, subject.groups_per_simd);
-  note_loads(window, subject.config);
+  window.loads = {window.counters, subject.config};
   return window;
 }
 
 double rate_alone(const Subject& subject, uint64_t group, double most_cost) {
   exec::Excerpt excerpt = consecutive_groups(group, 1);
-  exec::Executor executor = subject.trial(excerpt);
+  Trial executor(subject, excerpt);
   Stopwatch stopwatch(subject, 1, [&](const Stopwatch& seen) { return seen.cost > most_cost; });
   const events::Cycle cycles = stopwatch.run(executor).cycles;
   return ratio(stopwatch.cost, static_cast<double>(cycles));

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "sim/events/counters.hpp"
+#include "sim/sampling/loads.hpp"
 #include "sim/sampling/pace.hpp"
 #include "sim/sampling/subject.hpp"
 #include "sim/sampling/tail.hpp"
@@ -21,9 +22,7 @@ struct Window {
   events::Counters counters;
   Pace::Steady steady;
   Sharing sharing;
-  // The share of the time that the busiest unit was busy: of those that run passes, of those that serve accesses, and
-  // of those among the latter that all SIMDs share.
-  double pass_load = 0, access_load = 0, shared_load = 0;
+  Loads loads;
 
   // The time for other work at its rate, going by what its busiest units did.
   double cycles_for(const Amount& amount) const;

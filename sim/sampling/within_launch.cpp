@@ -15,6 +15,7 @@
 namespace vliw5::sampling {
 namespace {
 
+constexpr const char* too_short = "it is too short";
 constexpr uint64_t fewest_groups = 32;
 constexpr double first_share = 0.01, last_share = 0.2;  // Of the work, to be timed. Each round takes four times more.
 constexpr double least_window_cost = 100'000;
@@ -88,8 +89,7 @@ std::vector<Section> time_sections(const Subject& subject, const Survey& survey,
 }
 
 // Times more and more, until the error is small or more would not help.
-Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey, const Snapshot& memory,
-                                    double survey_error) {
+Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey, double survey_error) {
   constexpr double waves_a_window = 4, most_windows = 12;
   const double total = subject.amount(survey.work()).cost();
   const double waves = ratio(subject.groups, subject.resident_groups());
@@ -103,9 +103,7 @@ Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey
     round.sections = static_cast<size_t>(windows);
     round.whole_waves = needs_whole_waves && are_affordable(windows);
     const std::vector<Section> sections = time_sections(subject, survey, round);
-    memory.restore();
     Extrapolation result = extrapolate(subject, survey, sections, survey_error);
-    memory.restore();
 
     const bool is_good =
         result.error() <= good_error || (result.error() <= worst_error && result.rate_error < result.other_error);
@@ -119,31 +117,32 @@ Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey
   }
 }
 
-void check_the_ends(const Subject& subject, const Survey& survey, const Snapshot& memory) {
+void check_the_ends(const Subject& subject, const Survey& survey) {
   const auto cost = [](const Survey::Point& point) { return point.amount.cost(); };
   const double largest_seen = std::ranges::max(survey.points(), {}, cost).amount.cost();
   const double one_slots_share = subject.amount(survey.work()).cost() / static_cast<double>(subject.resident_groups());
-  if (cost_at_the_ends(subject, memory) > 2 * largest_seen + 0.01 * one_slots_share)
+  if (cost_at_the_ends(subject) > 2 * largest_seen + 0.01 * one_slots_share)
     throw Unsuitable{"its first or last group has far more work than the rest"};
 }
 
 }  // namespace
 
-bool is_long(const Amount& amount, double lines_per_access) {
-  constexpr double line_cost = 3, least_cost = 2e6;
-  return amount.cost() + line_cost * lines_per_access * amount.accesses >= least_cost;
+void Shortness::check(const Amount& amount) const {
+  constexpr double line_cost = 1.5, least_cost = 2e6;
+  if (amount.cost() + line_cost * lines_per_access * amount.accesses < least_cost) throw Unsuitable{too_short};
+  if (amount.cost() < 2 * cost_timed_in_full) throw Unsuitable{"a launch like it had to be"};
 }
 
-Estimate estimate_from_parts(const Subject& subject, const Snapshot& memory, double lines_per_access,
+Estimate estimate_from_parts(const Subject& subject, const Shortness& shortness,
                              const std::function<events::Work()>& execute) {
   if (subject.groups < fewest_groups) throw Unsuitable{"it has too few groups"};
   if (subject.groups_communicate()) throw Unsuitable{"its groups learn from each other, through atomics or the GDS"};
-  Survey survey = first_survey(subject, memory);
-  if (!is_long(subject.amount(survey.work()), lines_per_access)) throw Unsuitable{"it is too short"};
-  check_the_ends(subject, survey, memory);
-  if (!execute) survey = refined(std::move(survey), subject, memory);
+  Survey survey = first_survey(subject);
+  shortness.check(subject.amount(survey.work()));
+  check_the_ends(subject, survey);
+  if (!execute) survey = refined(std::move(survey), subject);
 
-  const Extrapolation whole = extrapolate_in_rounds(subject, survey, memory, execute ? 0 : survey.error());
+  const Extrapolation whole = extrapolate_in_rounds(subject, survey, execute ? 0 : survey.error());
   if (whole.error() > worst_error) throw Unsuitable{"its rate does not settle, or its end is too uneven to model"};
 
   Estimate estimate{.work = execute ? execute() : survey.work(),
@@ -154,7 +153,7 @@ Estimate estimate_from_parts(const Subject& subject, const Snapshot& memory, dou
   if (std::abs(correction - 1) > 2 * survey.error() + 0.02)
     throw Unsuitable{"a few of its groups have much of its work"};
   estimate.share = whole.timed_cost / cost;
-  if (estimate.share >= 0.9) throw Unsuitable{"it is too short"};
+  if (estimate.share >= 0.9) throw Unsuitable{too_short};
   estimate.counters = scaled(whole.counters, correction);
   set_cycles(estimate.counters, whole.cycles * correction, estimate.work, subject.config);
   return estimate;

@@ -49,6 +49,7 @@ LaneMask for_each_part(const Context& context, Use use, const Space& space, Lane
     tools.offset(device, local, memory.address, ~0U);
     tools.blend(addresses, device, inside);
     if (context.guard) context.guard->touch_memory(use, memory.bytes.data(), local, bytes);
+    if (use != Use::read) context.announce_write(memory, local, inside, bytes);
     visit(memory.bytes.data(), local, inside);
     lanes &= ~inside;
   }
