@@ -14,15 +14,21 @@ constexpr double farthest = 0.6;  // A launch is like another within a factor of
 
 }  // namespace
 
+// The cycles that a check's miss is taken to apply to. It grew with the distance or, if there is none, with time.
+double History::Unchecked::cycles_affected(double distance_of_a_miss) const {
+  constexpr double no_distance = 0.02;
+  return std::min((cycles_times_distance + cycles * no_distance / 2) / (distance_of_a_miss + no_distance), cycles);
+}
+
 bool History::Timed::began_like(double groups, const Footprint& footprint) const {
   return profile.footprint.is_like(footprint) && std::abs(log_ratio(profile.groups, groups)) <= 2 * farthest;
 }
 
 // The busy part of the time goes with the work. The rest is waiting, which groups that run side by side do at once.
 double History::Timed::cycles_for(const Profile& other) const {
-  const double growth = loads.blend(other.amount.passes / profile.amount.passes, other.bytes / profile.bytes,
-                                    other.size() / profile.size());
-  return static_cast<double>(counters.cycles) * growth * std::lerp(1, other.room / profile.room, loads.idle());
+  const double work = loads.blend(other.amount.passes / profile.amount.passes, other.bytes / profile.bytes,
+                                  other.size() / profile.size());
+  return static_cast<double>(counters.cycles) * std::lerp(work, other.serial_cost / profile.serial_cost, loads.idle());
 }
 
 // From the nearest timed launch, corrected by the trend that the next nearest show against it.
@@ -80,8 +86,8 @@ bool History::may_estimate(const Subject& subject, const Footprint& footprint) c
   for (const Timed& timed : timed_) {
     if (!timed.began_like(static_cast<double>(subject.groups), footprint)) continue;
     if (!latest) latest = &timed;
-    cycles += timed.unchecked_cycles;
-    launches += timed.unchecked_launches;
+    cycles += timed.unchecked.cycles;
+    launches += timed.unchecked.launches;
   }
   return latest && launches < longest_gap && (launches == 0 || !is_check_due(cycles, *latest));
 }
@@ -114,8 +120,9 @@ Estimate History::estimate(const Subject& subject, const Profile& profile, const
                     .error = std::hypot(own_error, nearest.error, repaid / cycles),
                     .executed = true};
   set_cycles(estimate.counters, cycles, work, subject.config);
-  nearest.unchecked_cycles += prediction.cycles;
-  ++nearest.unchecked_launches;
+  ++nearest.unchecked.launches;
+  nearest.unchecked.cycles += prediction.cycles;
+  nearest.unchecked.cycles_times_distance += prediction.cycles * prediction.distance;
   note_launch(profile, prediction.cycles, prediction.distance);
   return estimate;
 }
@@ -127,9 +134,9 @@ void History::add(const Subject& subject, const Footprint& footprint, const Esti
     misses_.push_back(prediction->cycles / cycles - 1);
     for (Timed& source : timed_) {
       if (!source.began_like(profile.groups, footprint)) continue;
-      // The estimates since the last check drifted from no miss to this one.
-      owed_cycles_ += (cycles / prediction->cycles - 1) * std::exchange(source.unchecked_cycles, 0) / 2;
-      source.unchecked_launches = 0;
+      const double doubtful_cycles =
+          std::exchange(source.unchecked, {}).cycles_affected(source.profile.distance(profile));
+      owed_cycles_ += (cycles / prediction->cycles - 1) * doubtful_cycles;
     }
   }
   timed_.push_front({profile, timed.counters, {timed.counters, subject.config}, timed.error});

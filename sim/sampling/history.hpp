@@ -27,14 +27,19 @@ class History {
   double cost_timed_in_full(const Subject& subject, const Footprint& footprint) const;
 
  private:
+  // The launches that have taken their timing from one since the last check.
+  struct Unchecked {
+    uint64_t launches = 0;
+    double cycles = 0, cycles_times_distance = 0;
+
+    double cycles_affected(double distance_of_a_miss) const;
+  };
   struct Timed {
     Profile profile;
     events::Counters counters;
     Loads loads;
     double error = 0;
-    // Of the launches that have taken their timing from it since the last check.
-    double unchecked_cycles = 0;
-    uint64_t unchecked_launches = 0;
+    Unchecked unchecked;
 
     bool began_like(double groups, const Footprint& footprint) const;
     double cycles_for(const Profile& other) const;

@@ -10,7 +10,7 @@ struct Profile {
   Footprint footprint;
   Amount amount;
   double bytes = 0, groups = 0;
-  double room = 1;  // How many times its groups would fit on the chip at once, if more than once.
+  double serial_cost = 0;  // What must be done in turn, if each wavefront runs as though alone.
 
   Profile(const Subject& subject, const Footprint& footprint, const events::Work& work);
   double size() const;
