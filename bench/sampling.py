@@ -3,6 +3,8 @@
 import argparse
 import json
 import math
+import random
+import re
 import resource
 import statistics
 import subprocess
@@ -55,6 +57,20 @@ def cases(scale: float) -> dict[str, str]:
     }
 
 
+def built_in_cases(program: Path, seed: int) -> dict[str, str]:
+    """Each workload that can grow, on a random chip, with four to eight times its usual work."""
+    powers = {"gemm|wave": 3, "peak|nbody|copy|read-|mandelbrot|transpose": 2, "": 1}
+    chosen, words = random.Random(seed), {}
+    for workload in json.loads(subprocess.check_output([program, "workloads", "--json"]))["workloads"]:
+        name, chip = workload["name"], chosen.choice(workload["chips"])
+        if re.match("atomic|chase|cuda|lds-stride|peak-dp-(add|mul)", name):
+            continue
+        power = next(power for pattern, power in powers.items() if re.search(pattern, name))
+        size = min(round(workload["default_size"] * chosen.uniform(4, 8) ** (1 / power)), workload["max_size"])
+        words[f"{name} {size} {chip}"] = f"{name} --chip {chip} --size {size}"
+    return words
+
+
 def run(program: Path, words: str) -> dict[str, Any]:
     """Its result, with the CPU time of the whole command."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -76,28 +92,33 @@ def full_run(program: Path, words: str, kept: Path | None) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=list(cases(1)), help="of the cases; by default all")
+    parser.add_argument("names", nargs="*", help="of the cases; by default all")
     parser.add_argument("--program", type=Path, default=HERE.parent / "build/vliw5")
     parser.add_argument("--scale", type=float, default=1, help="of the work")
     parser.add_argument("--keep", type=Path, help="a folder for the full runs' results, which holds for one build")
+    parser.add_argument("--workloads", type=int, metavar="SEED", help="runs of some seconds, of the built-in workloads")
     options = parser.parse_args()
 
     errors, speedups, held = [], [], 0
     print("| Kernel | Bound by | In full, s | Times faster | Share timed | Error | Interval |")
     print("|---|---|--:|--:|--:|--:|--:|")
-    for name in options.names:
-        words = cases(options.scale)[name]
+    chosen = cases(options.scale) if options.workloads is None else built_in_cases(options.program, options.workloads)
+    for name in options.names or chosen:
+        words = chosen[name]
         full = full_run(options.program, words, options.keep and options.keep / f"{name}-{options.scale:g}.json")
         sampled = run(options.program, words + " --sample")
         share, interval = sampled["sampling"]["share"], sampled["sampling"]["error"]
+        speedups.append(full["cpu_seconds"] / sampled["cpu_seconds"])
+        if share == 1:
+            print(f"| `{name}` | `{full['bottleneck']}` | {full['cpu_seconds']:.0f} | {speedups[-1]:.1f} | All | | |")
+            continue
         error = sampled["cycles"] / full["cycles"] - 1
         errors.append(abs(error))
-        speedups.append(full["cpu_seconds"] / sampled["cpu_seconds"])
         held += abs(sampled["cycles"] - full["cycles"]) <= interval * sampled["cycles"]
         figures = f"{full['cpu_seconds']:.0f} | {speedups[-1]:.1f} | {share:.1%} | {error:+.2%} | {interval:.1%}"
         print(f"| `{name}` | `{full['bottleneck']}` | {figures} |", flush=True)
     print(f"\n{statistics.geometric_mean(speedups):.1f} times faster in geometric mean.")
-    print(f"Mean error {statistics.mean(errors):.2%}, worst {max(errors):.2%}; {held} of {len(errors)} intervals hold.")
+    print(f"Of the estimates: mean error {statistics.mean(errors):.2%}, worst {max(errors):.2%}; {held} of {len(errors)} intervals hold.")
 
 
 if __name__ == "__main__":
