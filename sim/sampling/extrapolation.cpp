@@ -14,9 +14,11 @@ namespace {
 constexpr double least_error = 0.006;
 constexpr double later_waves_error = 0.008;         // The groups that replace the first wave are out of step.
 constexpr double shared_later_waves_error = 0.025;  // That matters more when they share a busy L2 or DRAM.
-constexpr double one_place_error = 0.01;            // Elsewhere in the launch, they may fall on other channels.
-
-bool is_limited_by_shared_units(const Window& window) { return window.loads.shared > 0.6; }
+// Elsewhere in the launch, they may fall on other channels. A longer window averages over more of those.
+double one_place_error(const Window& window) {
+  constexpr double least = 0.012, most = 0.04, short_window_cycles = 60'000;
+  return std::clamp(most * std::sqrt(short_window_cycles / static_cast<double>(window.counters.cycles)), least, most);
+}
 
 double cycles_of(const Section& section) { return section.window.cycles_for(section.amount); }
 
@@ -56,11 +58,10 @@ double error_of_windows(const Subject& subject, std::span<const Section> section
     const double cycles = cycles_of(section);
     unrest_squares += std::pow(cycles * window.steady.unrest, 2);
     if (subject.groups <= subject.resident_groups()) continue;
-    const bool shared = is_limited_by_shared_units(window);
-    if (!window.steady.whole_waves)
-      allowance += cycles * (shared ? shared_later_waves_error : later_waves_error);
-    else if (shared && sections.size() == 1)
-      allowance += cycles * one_place_error;
+    const bool shared = window.loads.is_shared_unit_busy();
+    const double later_waves =
+        (shared ? shared_later_waves_error : later_waves_error) / std::sqrt(1 + window.steady.waves);
+    allowance += cycles * std::hypot(later_waves, shared && sections.size() == 1 ? one_place_error(window) : 0);
   }
   return std::hypot(std::max(std::sqrt(unrest_squares), scatter_among_windows(sections)), allowance);
 }
@@ -86,9 +87,23 @@ double doubt_about_idle_time(const Subject& subject, std::span<const Section> se
   for (const Section& section : sections) {
     const Window& window = section.window;
     const double idle = window.loads.idle();
-    if (!is_limited_by_shared_units(window)) cycles += cycles_of(section) * std::min(share_of_idle_time * idle, most);
+    if (!window.loads.is_shared_unit_busy()) cycles += cycles_of(section) * std::min(share_of_idle_time * idle, most);
   }
   return cycles;
+}
+
+// In cycles. The time of shared units goes with bytes, and the accesses at the edge of a domain move fewer of those.
+double cycles_for_other_lanes(const Subject& subject, const Survey& survey, std::span<const Section> sections) {
+  const auto bytes_of = [](const events::Work& work) {
+    return static_cast<double>(work.bytes_read + work.bytes_written);
+  };
+  double foreseen_bytes = 0, cycles = 0;
+  for (const Section& section : sections) {
+    const Window& window = section.window;
+    foreseen_bytes += bytes_of(window.work) * ratio(section.amount.accesses, subject.amount(window.work).accesses);
+    if (window.loads.is_shared_unit_busy()) cycles += cycles_of(section) * window.loads.blend(0, 1, 0);
+  }
+  return cycles * ratio(bytes_of(survey.work()) - foreseen_bytes, foreseen_bytes);
 }
 
 Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) {
@@ -112,7 +127,7 @@ Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) 
                   .rate_alone = rate_alone(subject, long_and_late.group, total / 1000),
                   .rate_together = last.amount.cost() / cycles_of(last),
                   .sharing = last.window.sharing};
-  if (is_limited_by_shared_units(last.window) && last.window.loads.shared > last.window.loads.passes) {
+  if (last.window.loads.is_shared_unit_busy() && last.window.loads.shared > last.window.loads.passes) {
     servers.slots *= servers.count;
     servers.count = 1;
   }
@@ -133,8 +148,10 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
     whole.cycles += cycles_of(section);
     whole.timed_cost += subject.amount(window.work).cost();
     whole.counters += scaled(window.counters, section.amount.cost() / subject.amount(window.work).cost());
-    whole.needs_whole_waves |= is_limited_by_shared_units(window);
+    whole.needs_whole_waves |= window.loads.is_shared_unit_busy();
   }
+  const double for_other_lanes = cycles_for_other_lanes(subject, survey, sections);
+  whole.cycles += for_other_lanes;
   // On average, about half of the SIMDs have run out of groups in the tail.
   whole.counters.simd_cycles.empty += std::llround(std::max(tail.cycles, 0.0) * subject.config.simd.count / 2);
 
@@ -142,7 +159,7 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   const double coverage_error = code_not_covered(subject, survey, sections) / 3;
   whole.rate_error = std::hypot(window_error, coverage_error);
   whole.needs_more_windows = coverage_error > window_error;
-  const double unmodelled_cycles = std::hypot(tail.error, overlap_of_kinds(subject, sections));
+  const double unmodelled_cycles = std::hypot(tail.error, overlap_of_kinds(subject, sections), for_other_lanes / 2);
   whole.other_error = std::hypot(least_error, survey_error, unmodelled_cycles / whole.cycles);
   whole.drift_error = doubt_about_idle_time(subject, sections) / whole.cycles;
   return whole;

@@ -99,7 +99,10 @@ bool History::is_routine(const Subject& subject, const Footprint& footprint) con
 
 bool History::is_familiar(const Profile& profile) const {
   const std::optional<Prediction> prediction = predict(profile);
-  return prediction && prediction->distance <= farthest;
+  if (!prediction || prediction->distance > farthest) return false;
+  // The same counts may come from other addresses, as in the passes of an FFT. Where that matters, one more is timed.
+  const Timed& nearest = timed_[prediction->nearest];
+  return prediction->distance > 0 || nearest.was_a_check || !nearest.loads.is_shared_unit_busy();
 }
 
 Estimate History::estimate(const Subject& subject, const Profile& profile, const events::Work& work) {
@@ -130,7 +133,9 @@ Estimate History::estimate(const Subject& subject, const Profile& profile, const
 void History::add(const Subject& subject, const Footprint& footprint, const Estimate& timed) {
   const Profile profile(subject, footprint, timed.work);
   const auto cycles = static_cast<double>(timed.counters.cycles);
-  if (const auto prediction = predict(profile); prediction && prediction->distance <= 2 * farthest) {
+  const std::optional<Prediction> prediction = predict(profile);
+  const bool is_a_check = prediction && prediction->distance <= 2 * farthest;
+  if (is_a_check) {
     misses_.push_back(prediction->cycles / cycles - 1);
     for (Timed& source : timed_) {
       if (!source.began_like(profile.groups, footprint)) continue;
@@ -139,7 +144,7 @@ void History::add(const Subject& subject, const Footprint& footprint, const Esti
       owed_cycles_ += (cycles / prediction->cycles - 1) * doubtful_cycles;
     }
   }
-  timed_.push_front({profile, timed.counters, {timed.counters, subject.config}, timed.error});
+  timed_.push_front({profile, timed.counters, {timed.counters, subject.config}, timed.error, is_a_check});
   note_launch(profile, cycles, 0);
 }
 

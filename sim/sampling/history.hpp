@@ -39,6 +39,7 @@ class History {
     events::Counters counters;
     Loads loads;
     double error = 0;
+    bool was_a_check = false;
     Unchecked unchecked;
 
     bool began_like(double groups, const Footprint& footprint) const;

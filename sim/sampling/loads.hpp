@@ -13,6 +13,7 @@ struct Loads {
   Loads() = default;
   Loads(const events::Counters& counters, const config::Config& config);
   double idle() const;
+  bool is_shared_unit_busy() const { return shared > 0.6; }
   // The mean of three figures for a time, which hold if passes, accesses or latency set the rate. One that is not
   // finite is left out.
   double blend(double by_passes, double by_accesses, double by_latency) const;

@@ -67,9 +67,9 @@ Pace::Steady Pace::steady() const {
   const size_t usable = usable_intervals();
   size_t from = usable / 5, to = usable;
   size_t first_half = from, second_half = (from + to) / 2;
-  if (has_whole_wave()) {
-    const double changes = std::floor(waves_ended() - 0.5);
-    const double warm_up = std::floor(changes / 5), middle = std::floor((warm_up + changes) / 2);
+  const double changes = std::max(std::floor(waves_ended() - 0.5), 0.0);
+  if (changes > 0) {
+    const double warm_up = std::floor(changes / 3), middle = std::floor((warm_up + changes) / 2);
     from = end_of(warm_up + 0.5);
     to = end_of(changes + 0.5);
     second_half = end_of(middle + 0.5);
@@ -83,7 +83,7 @@ Pace::Steady Pace::steady() const {
   return {.per_cycle = rate,
           .warm_up_loss = warm_up_cycles * (1 - per_cycle(0, from).cost() / rate.cost()),
           .unrest = std::abs(difference) / rate.cost(),
-          .whole_waves = has_whole_wave()};
+          .waves = changes};
 }
 
 }  // namespace vliw5::sampling

@@ -14,9 +14,9 @@ class Pace {
   // The rate that the run settled to.
   struct Steady {
     Amount per_cycle;
-    double warm_up_loss = 0;   // In cycles: what the start took beyond its work at that rate.
-    double unrest = 0;         // By how much the rates of its two halves differ, as a share.
-    bool whole_waves = false;  // Otherwise the run was too short for the first wave to be replaced.
+    double warm_up_loss = 0;  // In cycles: what the start took beyond its work at that rate.
+    double unrest = 0;        // By how much the rates of its two halves differ, as a share.
+    double waves = 0;         // The whole ones that it followed the first for. With none, the first was never replaced.
   };
 
   Pace(uint64_t wavefronts, uint64_t wave) : wavefronts_(wavefronts), wave_(wave) {}

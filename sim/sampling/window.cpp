@@ -72,14 +72,18 @@ double Window::cycles_for(const Amount& amount) const {
 
 Window time_window(const Subject& subject, const Window::Plan& plan) {
   constexpr uint64_t least_cycles = 20'000;  // The caches fill in a fifth of that.
+  constexpr double settled = 0.01, most_extension = 3;
   exec::Excerpt excerpt = consecutive_groups(plan.first_group, plan.groups);
   Trial executor(subject, excerpt);
   Stopwatch stopwatch(subject, plan.groups, [&](const Stopwatch& seen) {
     if (seen.cost < plan.cost) return false;
     if (seen.pace.drains()) return true;
+    if (seen.pace.usable_cycles() < least_cycles) return false;
     // One change of wave would weigh too much or too little, so it goes on to the next.
-    const bool needs_whole_wave = plan.whole_wave || seen.pace.has_changed_wave();
-    return seen.pace.usable_cycles() >= least_cycles && (!needs_whole_wave || seen.pace.has_whole_wave());
+    if (!seen.pace.has_whole_wave()) return !plan.whole_wave && !seen.pace.has_changed_wave();
+    // Caches may take many waves to settle.
+    const Pace::Steady steady = seen.pace.steady();
+    return steady.waves < 3 || steady.unrest < settled || seen.cost > most_extension * plan.cost;
   });
   Window window{.counters = stopwatch.run(executor)};
   window.work = executor.work();

@@ -90,7 +90,7 @@ std::vector<Section> time_sections(const Subject& subject, const Survey& survey,
 
 // Times more and more, until the error is small or more would not help.
 Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey, double survey_error) {
-  constexpr double waves_a_window = 4, most_windows = 12;
+  constexpr double waves_a_window = 10, most_windows = 12, places_for_shared_units = 4;
   const double total = subject.amount(survey.work()).cost();
   const double waves = ratio(subject.groups, subject.resident_groups());
   double least_windows = is_of_one_kind(survey) ? 1 : 4;
@@ -114,6 +114,9 @@ Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey
     if (!whole_waves_come_next || !are_affordable(windows)) round.share *= 4;
     needs_whole_waves |= result.needs_whole_waves;
     if (result.needs_more_windows && least_windows > 1) least_windows *= 3;
+    // The rate of shared units differs from place to place.
+    if (needs_whole_waves && round.share > first_share && are_affordable(places_for_shared_units))
+      least_windows = std::max(least_windows, places_for_shared_units);
   }
 }
 
