@@ -118,9 +118,8 @@ def main() -> None:
         figures = f"{full['cpu_seconds']:.0f} | {speedups[-1]:.1f} | {share:.1%} | {error:+.2%} | {interval:.1%}"
         print(f"| `{name}` | `{full['bottleneck']}` | {figures} |", flush=True)
     print(f"\n{statistics.geometric_mean(speedups):.1f} times faster in geometric mean.")
-    print(
-        f"Of the estimates: mean error {statistics.mean(errors):.2%}, worst {max(errors):.2%}; {held} of {len(errors)} intervals hold."
-    )
+    print(f"The estimates err by {statistics.mean(errors):.2%} in the mean and {max(errors):.2%} at worst.")
+    print(f"{held} of {len(errors)} intervals hold.")
 
 
 if __name__ == "__main__":

@@ -39,10 +39,6 @@ struct Context {
 
   Access& add_access(AccessKind kind, LaneMask lanes, uint32_t bytes_per_lane);
   void count_out_of_range(LaneMask lanes) { work.out_of_range += std::popcount(lanes); }
-  void announce_write(const Memory& memory, const Lanes& offsets, LaneMask lanes, uint32_t bytes) const {
-    if (!launch.options.before_write) return;
-    for_each_lane(lanes, [&](int lane) { launch.options.before_write(memory.bytes.subspan(offsets[lane], bytes)); });
-  }
 };
 
 // Gives a new group its wavefronts.

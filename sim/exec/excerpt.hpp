@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 namespace vliw5::exec {
@@ -27,6 +30,8 @@ struct GroupRecord {
 // The part of a launch that sampling runs in place of the whole.
 struct Excerpt {
   std::vector<GroupRecord> groups;  // In the order in which they start.
+  // Called before each write to bound memory, with the bytes of one lane. The run must be on one thread.
+  std::function<void(std::span<std::byte>)> before_write;
 };
 
 }  // namespace vliw5::exec

@@ -35,8 +35,6 @@ struct Options {
   // Called before each bundle, which then runs alone and keeps PV and PS visible.
   std::function<void(const Wavefront&, uint32_t bundle)> before_bundle;
   Excerpt* excerpt = nullptr;  // With one, the launch consists of its groups alone, and fills in their records.
-  // Called before each write to bound memory, with the bytes of each lane. The run must be on one thread.
-  std::function<void(std::span<std::byte>)> before_write;
 };
 
 // The state of one launch: runs a wavefront's next step whenever the caller says so.

@@ -51,7 +51,7 @@ double scatter_among_windows(std::span<const Section> sections) {
 }
 
 // In cycles.
-double error_of_windows(const Subject& subject, std::span<const Section> sections) {
+double error_of_windows(const Subject& subject, const Survey& survey, std::span<const Section> sections) {
   double unrest_squares = 0, allowance = 0;
   for (const Section& section : sections) {
     const Window& window = section.window;
@@ -61,6 +61,7 @@ double error_of_windows(const Subject& subject, std::span<const Section> section
     const bool shared = window.loads.is_shared_unit_busy();
     const double later_waves =
         (shared ? shared_later_waves_error : later_waves_error) / std::sqrt(1 + window.steady.waves);
+    if (window.steady.waves == 0) allowance += cycles * doubt_about_waiting(subject, survey);
     allowance += cycles * std::hypot(later_waves, shared && sections.size() == 1 ? one_place_error(window) : 0);
   }
   return std::hypot(std::max(std::sqrt(unrest_squares), scatter_among_windows(sections)), allowance);
@@ -126,7 +127,8 @@ Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) 
                   .slots = subject.groups_per_simd,
                   .rate_alone = rate_alone(subject, long_and_late.group, total / 1000),
                   .rate_together = last.amount.cost() / cycles_of(last),
-                  .sharing = last.window.sharing};
+                  .sharing = last.window.sharing,
+                  .retire_in_order = subject.config.dispatch.retire_in_order};
   if (last.window.loads.is_shared_unit_busy() && last.window.loads.shared > last.window.loads.passes) {
     servers.slots *= servers.count;
     servers.count = 1;
@@ -155,7 +157,7 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   // On average, about half of the SIMDs have run out of groups in the tail.
   whole.counters.simd_cycles.empty += std::llround(std::max(tail.cycles, 0.0) * subject.config.simd.count / 2);
 
-  const double window_error = error_of_windows(subject, sections) / whole.cycles;
+  const double window_error = error_of_windows(subject, survey, sections) / whole.cycles;
   const double coverage_error = code_not_covered(subject, survey, sections) / 3;
   whole.rate_error = std::hypot(window_error, coverage_error);
   whole.needs_more_windows = coverage_error > window_error;
@@ -163,6 +165,11 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   whole.other_error = std::hypot(least_error, survey_error, unmodelled_cycles / whole.cycles);
   whole.drift_error = doubt_about_idle_time(subject, sections) / whole.cycles;
   return whole;
+}
+
+double doubt_about_waiting(const Subject& subject, const Survey& survey) {
+  const bool groups_wait = subject.config.dispatch.retire_in_order && subject.groups > subject.resident_groups();
+  return groups_wait ? survey.roughness() / 2 : 0;
 }
 
 double difference_in_kind(const Amount& a, const Amount& b) {

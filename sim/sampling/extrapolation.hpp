@@ -31,6 +31,10 @@ struct Extrapolation {
 Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::span<const Section> sections,
                           double survey_error);
 
+// Where groups retire in order, a long one holds back the next wave, which only whole waves show. This is the share of
+// the cycles that a shorter window may miss.
+double doubt_about_waiting(const Subject& subject, const Survey& survey);
+
 // From 0 for the same blend of passes and accesses to 1 for none in common.
 double difference_in_kind(const Amount& a, const Amount& b);
 constexpr double another_kind = 0.1;

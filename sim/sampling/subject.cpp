@@ -83,9 +83,10 @@ Amount Subject::amount(const events::Work& work) const {
 }
 
 Trial::Trial(const Subject& subject, exec::Excerpt& excerpt)
-    : Executor(subject.kernel_, subject.trial_bindings_, subject.config,
-               {.excerpt = &excerpt, .before_write = std::bind_front(&Snapshot::keep, &subject.memory())}),
-      memory_(subject.memory()) {}
+    : Executor(subject.kernel_, subject.trial_bindings_, subject.config, {.excerpt = &excerpt}),
+      memory_(subject.memory()) {
+  excerpt.before_write = std::bind_front(&Snapshot::keep, &memory_);
+}
 
 exec::Excerpt consecutive_groups(uint64_t first, uint64_t count) {
   exec::Excerpt excerpt;

@@ -49,7 +49,7 @@ Survey::Survey(const Subject& subject, uint64_t size) {
                        {sum.steps * ratio(own.steps, efforts.steps), sum.passes * ratio(own.passes, efforts.passes),
                         sum.accesses * ratio(own.accesses, efforts.accesses)}});
   }
-  if (size < subject.groups) measure_scatter(subject.groups);
+  measure_scatter(subject.groups);
 }
 
 // Stratifying removes a trend, and so do second differences.
@@ -61,11 +61,12 @@ void Survey::measure_scatter(uint64_t groups) {
     if (point < 2) continue;
     const double bend = cost(point - 2) - 2 * cost(point - 1) + cost(point);
     squares += bend * bend;
-    largest_lump_ = std::max(largest_lump_, std::abs(bend) / 2);
+    if (points_.size() < groups) largest_lump_ = std::max(largest_lump_, std::abs(bend) / 2);
   }
   const auto size = static_cast<double>(points_.size());
   const double variance = squares / 6 / (size - 2);
   const double unseen = 1 - size / static_cast<double>(groups);
+  roughness_ = ratio(std::sqrt(variance) * size, sum);
   error_ = ratio(2 * std::sqrt(variance * size * unseen), sum);
 }
 

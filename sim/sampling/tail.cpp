@@ -50,33 +50,47 @@ class Server {
 
   double next_end() const { return next_end_; }
 
-  void start(double cost) {
-    left_.push_back(cost);
+  void start(size_t group, double cost, double now) {
+    advance(std::max(now, now_));
+    held_.push_back({group, cost});
     find_next_end();
   }
 
-  void end_one() {
-    for (size_t place = 0; place < left_.size(); ++place) left_[place] -= rate_of(place) * (next_end_ - now_);
-    now_ = next_end_;
-    left_.erase(std::ranges::min_element(left_));
+  // Gives the group.
+  size_t end_one() {
+    advance(next_end_);
+    const auto ended = std::ranges::min_element(held_, {}, &Held::left);
+    const size_t group = ended->group;
+    held_.erase(ended);
     find_next_end();
+    return group;
   }
 
  private:
+  struct Held {
+    size_t group;
+    double left;  // Of its cost.
+  };
+
+  void advance(double to) {
+    for (size_t place = 0; place < held_.size(); ++place) held_[place].left -= rate_of(place) * (to - now_);
+    now_ = to;
+  }
+
   double rate_of(size_t place) const {
     const std::vector<double>& rates = *rates_;
-    return oldest_first_ ? rates[place + 1] - rates[place] : rates[left_.size()] / static_cast<double>(left_.size());
+    return oldest_first_ ? rates[place + 1] - rates[place] : rates[held_.size()] / static_cast<double>(held_.size());
   }
 
   void find_next_end() {
     next_end_ = never;
-    for (size_t place = 0; place < left_.size(); ++place)
-      if (rate_of(place) > 0) next_end_ = std::min(next_end_, now_ + std::max(left_[place], 0.0) / rate_of(place));
+    for (size_t place = 0; place < held_.size(); ++place)
+      if (rate_of(place) > 0) next_end_ = std::min(next_end_, now_ + std::max(held_[place].left, 0.0) / rate_of(place));
   }
 
   const std::vector<double>* rates_;
   bool oldest_first_;
-  std::vector<double> left_;  // Of each group's cost, oldest first.
+  std::vector<Held> held_;  // Oldest first.
   double now_, next_end_ = never;
 };
 
@@ -85,17 +99,26 @@ double cycles_to_drain(std::span<const double> costs, const Servers& servers, do
   std::vector<Server> all;
   for (size_t index = 0; index < servers.count; ++index)
     all.emplace_back(rates, order == Order::oldest_first, order == Order::clumped ? static_cast<double>(index) : 0);
-  size_t started = 0;
-  for (; started < std::min(costs.size(), servers.count * servers.slots); ++started)
-    all[started % servers.count].start(costs[started]);
+  double now = 0;
+  std::vector<size_t> server_of;  // Of the groups that have started.
+  const auto start_on = [&](size_t server) {
+    const size_t group = server_of.size();
+    if (group == costs.size()) return;
+    all[server].start(group, costs[group], now);
+    server_of.push_back(server);
+  };
+  for (size_t slot = 0; slot < servers.count * servers.slots; ++slot) start_on(slot % servers.count);
 
   // Among servers whose groups end together, the dispatcher goes round.
-  double now = 0;
-  for (size_t ended = 0, turn = 0; ended < costs.size(); ++ended) {
+  std::vector<bool> has_ended(costs.size());
+  for (size_t ended = 0, retired = 0, turn = 0; ended < costs.size(); ++ended) {
     now = std::ranges::min_element(all, {}, &Server::next_end)->next_end();
     while (all[turn].next_end() > now + 0.25) turn = (turn + 1) % all.size();
-    all[turn].end_one();
-    if (started < costs.size()) all[turn].start(costs[started++]);
+    has_ended[all[turn].end_one()] = true;
+    if (servers.retire_in_order)
+      while (retired < costs.size() && has_ended[retired]) start_on(server_of[retired++]);
+    else
+      start_on(turn);
     turn = (turn + 1) % all.size();
   }
   return now;

@@ -21,6 +21,7 @@ struct Servers {
   double rate_alone = 0;        // The cost for each cycle of one group on an empty chip.
   double rate_together = 0;     // That of all servers, when they hold all the groups that they can get.
   Sharing sharing;
+  bool retire_in_order = false;  // A group keeps its room until all earlier ones have ended.
 };
 
 // The cycles that the groups take beyond their cost at the full rate.

@@ -19,7 +19,7 @@ constexpr const char* too_short = "it is too short";
 constexpr uint64_t fewest_groups = 32;
 constexpr double first_share = 0.01, last_share = 0.2;  // Of the work, to be timed. Each round takes four times more.
 constexpr double least_window_cost = 100'000;
-constexpr double good_error = 0.02, worst_error = 0.04;
+constexpr double good_error = 0.025, worst_error = 0.04;
 
 Amount sum_of(std::span<const Survey::Point> points) {
   Amount sum;
@@ -45,10 +45,12 @@ std::set<size_t> section_ends(std::span<const Survey::Point> points, size_t coun
   if (ends.size() > most_changes) ends.clear();
   count -= std::min(ends.size(), count - 1);
 
-  const double section_cost = sum_of(points).cost() / static_cast<double>(count);
+  // A short group takes more time than its cost says.
+  const double total = sum_of(points).cost(), surcharge = total / static_cast<double>(points.size()) / 2;
+  const double section_cost = (total + surcharge * static_cast<double>(points.size())) / static_cast<double>(count);
   double reached = 0;
   for (size_t i = 0, done = 1; i < points.size() && done < count; ++i) {
-    reached += points[i].amount.cost();
+    reached += points[i].amount.cost() + surcharge;
     if (reached < section_cost * static_cast<double>(done)) continue;
     ends.insert(i + 1);
     ++done;
@@ -90,12 +92,13 @@ std::vector<Section> time_sections(const Subject& subject, const Survey& survey,
 
 // Times more and more, until the error is small or more would not help.
 Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey, double survey_error) {
-  constexpr double waves_a_window = 10, most_windows = 12, places_for_shared_units = 4;
+  constexpr double waves_a_window = 10, most_windows = 24, places_for_shared_units = 4;
   const double total = subject.amount(survey.work()).cost();
   const double waves = ratio(subject.groups, subject.resident_groups());
-  double least_windows = is_of_one_kind(survey) ? 1 : 4;
   const auto are_affordable = [&](double windows_of_two_waves) { return 2 * windows_of_two_waves < waves / 3; };
-  bool needs_whole_waves = false;
+  const bool is_uneven = doubt_about_waiting(subject, survey) > 0.01;
+  bool needs_whole_waves = is_uneven;
+  double least_windows = is_of_one_kind(survey) && !is_uneven ? 1 : 4;
   for (Round round;;) {
     const double affordable = round.share * std::min(waves / waves_a_window, total / least_window_cost);
     const double wanted = std::max(least_windows, std::floor(std::min(affordable, most_windows)));
@@ -105,8 +108,10 @@ Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey
     const std::vector<Section> sections = time_sections(subject, survey, round);
     Extrapolation result = extrapolate(subject, survey, sections, survey_error);
 
-    const bool is_good =
-        result.error() <= good_error || (result.error() <= worst_error && result.rate_error < result.other_error);
+    // A further round would cost much, or gain little.
+    const bool is_dear = round.share > first_share || is_uneven;
+    const bool is_good = result.error() <= good_error ||
+                         (result.error() <= worst_error && (is_dear || result.rate_error < result.other_error));
     const bool is_hopeless = result.other_error > worst_error;
     if (is_good || is_hopeless || 4 * std::max(round.share, result.timed_cost / total / 2) > last_share) return result;
     const bool whole_waves_come_next =

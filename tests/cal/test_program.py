@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 
-def build_example(cli, prefix="ati"):
+def build_example(cli, prefix="ati", source=None):
     build = cli.path.parent
     flags = ["-Wall", "-Wextra", "-Werror", "-I", build / "cal", "-L", build, f"-l{prefix}calrt", f"-l{prefix}calcl"]
-    subprocess.run(["cc", cli.root / "examples/cal_program.c", *flags, "-o", "program"], check=True)
+    subprocess.run(["cc", source or cli.root / "examples/cal_program.c", *flags, "-o", "program"], check=True)
 
 
 @pytest.mark.parametrize(("chip", "prefix"), [("hd3870", "amd"), ("hd4870", "ati"), ("hd6970", "ati")])
@@ -23,6 +23,17 @@ def test_it_is_right_and_its_timer_covers_the_launch(cli, chip, prefix):
     assert int(re.search(r"(\d+) us", done.stdout)[1]) >= 1e6 * totals["seconds"]
     assert [kernel["launches"] for kernel in totals["kernels"]] == [1]
     assert totals["transfers"]["to_host"]["bytes"] == 100 * 200 * 16
+
+
+def test_it_is_right_when_sampled(cli):
+    source = (cli.root / "examples/cal_program.c").read_text()
+    Path("large.c").write_text(source.replace("width = 100, height = 200", "width = 2048, height = 1024"))
+    build_example(cli, source="large.c")
+    assert cli("exec --sample --save estimate.json -- ./program").stdout.startswith("0 wrong values")
+    cli("exec --save full.json -- ./program")
+    estimate, full = (json.loads(Path(name).read_text()) for name in ("estimate.json", "full.json"))
+    assert estimate["sampling"]["share"] < 1
+    assert estimate["cycles"] == pytest.approx(full["cycles"], rel=estimate["sampling"]["error"])
 
 
 def test_a_chip_without_doubles_says_so(cli):

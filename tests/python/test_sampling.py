@@ -28,6 +28,17 @@ kernel void queue(global uint* a, int steps) {
 }
 kernel void strided(global uint* a, int stride) { a[get_global_id(0) * stride] += 1; }
 kernel void as_told(global uint* a, int unused) { a[get_global_id(0) + 1] = churn(1, a[0]); }
+kernel void shrinking(global uint* a, int done) {
+  if (get_global_id(0) >= done) a[get_global_id(0)] = churn(a[get_global_id(0)], 40);
+}
+kernel void told_one(global uint* a, int unused) {
+  a[get_global_id(0) + 1] += churn(1, get_group_id(0) == 7 ? a[0] : 1);
+}
+kernel void scattered(global uint* a, int steps) {
+  uint at = churn(get_global_id(0), steps) % get_global_size(0);
+  atomic_add(a + at / 2, 3);
+  ((global uchar*)a)[2 * get_global_size(0) + get_global_id(0)] += 1;
+}
 kernel void stuck(global volatile uint* a, int unused) { while (a[0] == 0) {} }
 """
 CHIP = "hd5670"
@@ -86,6 +97,12 @@ def test_outputs_are_whole_and_each_is_computed_once():
     assert_close(estimate.stats, in_full("even").stats)
     assert (buffer.array == churned(np.arange(THREADS, dtype=np.uint32), STEPS)).all()
     assert estimate.flat["alu.bundles"] == in_full("even").flat["alu.bundles"]
+
+
+def test_trials_undo_atomics_and_bytes():
+    sampled, plain = (launch("scattered", STEPS, outputs=["arg0"], **{way: True}) for way in ("sample", "functional"))
+    assert sampled.flat["sampling.share"] < 1
+    assert (sampled.outputs["arg0"] == plain.outputs["arg0"]).all()
 
 
 def test_an_estimate_is_the_same_every_time():
@@ -161,6 +178,16 @@ def test_the_gaps_between_checks_grow_gradually():
     assert (gaps[1:] <= 4 * gaps[:-1] + 2).all()
 
 
+@pytest.mark.parametrize("threads", [256, 32768])
+def test_the_total_holds_as_threads_fall_idle(threads):
+    """With few, the time stays as it was. With many, it falls with the work."""
+    numbers = range(0, threads, threads // 64)
+    (full_gpu, _, wanted), (gpu, results, got) = (loop("shrinking", numbers, way, threads) for way in (False, True))
+    assert (got == wanted).all()
+    assert gpu.totals.flat["cycles"] == pytest.approx(full_gpu.totals.flat["cycles"], rel=0.02)
+    assert sum(result.flat["sampling.share"] == 0 for result in results) > 32
+
+
 def write_steps(buffer, number):
     buffer.array[0] = number
 
@@ -173,6 +200,15 @@ def test_a_launch_with_other_addresses_or_other_work_is_timed(name, usual, odd):
     assert results[-2].flat["sampling.share"] == 0
     assert results[-1].flat["cycles"] == full[-1].flat["cycles"] > 2 * full[-2].flat["cycles"]
     assert (got == wanted).all()
+
+
+def test_a_routine_launch_that_surprises_has_a_wide_interval_and_the_next_is_timed():
+    numbers = [1] * 12 + [2000] * 2
+    _, full, wanted = loop("told_one", numbers, sample=False, before=write_steps)
+    _, results, got = loop("told_one", numbers, sample=True, before=write_steps)
+    assert (got == wanted).all()
+    assert results[-2].flat["sampling.share"] == 0 and results[-2].flat["sampling.error"] > 0.5
+    assert results[-1].flat["cycles"] == full[-1].flat["cycles"]
 
 
 def test_sums_and_saved_results_stay_estimates(cli):

@@ -30,7 +30,7 @@ void export_pixels(const Transfer& transfer, const isa::Export& out, int step) {
     const Range written = context.tools.confine(offsets, access.lanes);
     context.guard->touch_pixels(image.memory.bytes.data(), written, image.texel_bytes());
   }
-  context.announce_write(image.memory, offsets, access.lanes, image.texel_bytes());
+  announce_write(context, image.memory, offsets, access.lanes, image.texel_bytes());
   store_texels(context.tools, image, offsets, in, access.lanes);
 }
 

@@ -124,7 +124,7 @@ class RatOperation {
     for (uint8_t i = 0; i < image_->channels; ++i)
       if (const uint8_t source = isa::source_of_channel(image_->channel_map, i); out_.comp_mask >> source & 1)
         in[i] = &data(source);
-    context_.announce_write(image_->memory, offsets, access.lanes, image_->texel_bytes());
+    announce_write(context_, image_->memory, offsets, access.lanes, image_->texel_bytes());
     store_texels(context_.tools, *image_, offsets, in, access.lanes);
     return access;
   }

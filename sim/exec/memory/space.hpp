@@ -19,6 +19,13 @@ void scatter_narrow(std::byte* memory, const Lanes& offsets, const Lanes& values
 void store_texels(const LaneTools& tools, const Image& image, const Lanes& offsets, const ConstChannels& in,
                   LaneMask lanes);
 
+// Tells an excerpt what is about to be written.
+inline void announce_write(const Context& context, const Memory& memory, const Lanes& offsets, LaneMask lanes,
+                           uint32_t bytes) {
+  if (const Excerpt* excerpt = context.launch.options.excerpt; excerpt && excerpt->before_write)
+    for_each_lane(lanes, [&](int lane) { excerpt->before_write(memory.bytes.subspan(offsets[lane], bytes)); });
+}
+
 // These give the lanes that strayed, wholly or in part. A dword that strays reads 0, and is not written.
 LaneMask read_space(const Context& context, const Space& space, const Lanes& offsets, uint32_t bytes,
                     const Channels& out, Access& access);
@@ -49,7 +56,7 @@ LaneMask for_each_part(const Context& context, Use use, const Space& space, Lane
     tools.offset(device, local, memory.address, ~0U);
     tools.blend(addresses, device, inside);
     if (context.guard) context.guard->touch_memory(use, memory.bytes.data(), local, bytes);
-    if (use != Use::read) context.announce_write(memory, local, inside, bytes);
+    if (use != Use::read) announce_write(context, memory, local, inside, bytes);
     visit(memory.bytes.data(), local, inside);
     lanes &= ~inside;
   }
