@@ -61,7 +61,7 @@ double error_of_windows(const Subject& subject, const Survey& survey, std::span<
     const bool shared = window.loads.is_shared_unit_busy();
     const double later_waves =
         (shared ? shared_later_waves_error : later_waves_error) / std::sqrt(1 + window.steady.waves);
-    if (window.steady.waves == 0) allowance += cycles * doubt_about_waiting(subject, survey);
+    allowance += cycles * doubt_about_waiting(subject, survey) / (1 + 5 * window.steady.waves);
     allowance += cycles * std::hypot(later_waves, shared && sections.size() == 1 ? one_place_error(window) : 0);
   }
   return std::hypot(std::max(std::sqrt(unrest_squares), scatter_among_windows(sections)), allowance);
@@ -135,7 +135,7 @@ Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) 
   }
   Tail tail = model_tail(costs, servers);
   const double unseen_lump = survey.largest_lump() / servers.rate_alone;
-  tail.error = std::hypot(tail.error + 0.1 * std::abs(tail.cycles), unseen_lump / 2);
+  tail.error = std::hypot(tail.error + 0.2 * std::abs(tail.cycles), unseen_lump / 2);
   return tail;
 }
 

@@ -32,7 +32,7 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
                           double survey_error);
 
 // Where groups retire in order, a long one holds back the next wave, which only whole waves show. This is the share of
-// the cycles that a shorter window may miss.
+// the cycles that a window without any may miss.
 double doubt_about_waiting(const Subject& subject, const Survey& survey);
 
 // From 0 for the same blend of passes and accesses to 1 for none in common.

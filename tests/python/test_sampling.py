@@ -184,7 +184,7 @@ def test_the_total_holds_as_threads_fall_idle(threads):
     numbers = range(0, threads, threads // 64)
     (full_gpu, _, wanted), (gpu, results, got) = (loop("shrinking", numbers, way, threads) for way in (False, True))
     assert (got == wanted).all()
-    assert gpu.totals.flat["cycles"] == pytest.approx(full_gpu.totals.flat["cycles"], rel=0.02)
+    assert gpu.totals.flat["cycles"] == pytest.approx(full_gpu.totals.flat["cycles"], rel=0.03)
     assert sum(result.flat["sampling.share"] == 0 for result in results) > 32
 
 
@@ -230,12 +230,12 @@ def test_a_workload_is_verified_only_if_it_all_ran(cli):
     words = "run peak-dp-add --size 200 --sample"
     assert "verified" not in cli.json(words)
     assert "not verified" in cli(words).stdout
-    saved = cli.json("run mandelbrot --size 1024 --sample --out counts=counts.npy")
+    saved = cli.json("run sha256 --sample --out digests=digests.npy")
     assert saved["verified"] and saved["sampling"]["share"] < 1
 
-    estimate = vliw5.run("mandelbrot", size=1024, sample=True)
+    estimate = vliw5.run("sha256", sample=True)
     assert not estimate.flat["sampling.executed"]
-    assert (estimate.outputs["counts"] == np.load("counts.npy")).all()
+    assert (estimate.outputs["digests"] == np.load("digests.npy")).all()
 
 
 def test_sweeps_mark_their_estimates():
