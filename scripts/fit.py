@@ -37,6 +37,13 @@ class Unknown:
     high: float
     grain: float  # Values are multiples of it.
     experiments: tuple[str, ...]  # Those that it is fitted to.
+    # A stream's rate jitters by a percent with any change, which is much of what such a parameter does to it.
+    faint: bool = False
+
+    @property
+    def step(self) -> float:
+        """Over which its slope is taken."""
+        return max((self.high - self.low) * (0.4 if self.faint else 0.1), self.grain)
 
     def rounded(self, value: float) -> float:
         return round(min(max(value, self.low), self.high) / self.grain) * self.grain
@@ -60,14 +67,15 @@ UNKNOWNS = [
     Unknown("launch.overhead_us", "hd5870", 4, 0, 20, 0.01, ("copy by size",)),
     Unknown("l1.misses", "hd5870", 128, 48, 256, 1, (*STREAMS, *GATHERS, "SHOC scan", "sopt rate by size")),
     Unknown("dram.queue", "hd5870", 13, 8, 16, 1, (*STREAMS, *GATHERS, "SHOC scan")),
-    Unknown("dram.row_gap_ns", "hd5870", 8, 5, 12, 0.1, (*STREAMS, *GATHERS)),
-    Unknown("dram.row_cycle_ns", "hd5870", 42, 35, 52, 0.1, (*STREAMS, *GATHERS)),
-    Unknown("dram.refresh_ns", "hd5870", 110, 60, 260, 1, STREAMS),
-    Unknown("dram.turnaround_ns", "hd5870", 10, 4, 20, 0.1, STREAMS),
+    Unknown("dram.row_gap_ns", "hd5870", 8, 5, 12, 0.1, (*STREAMS, *GATHERS), faint=True),
+    Unknown("dram.row_cycle_ns", "hd5870", 42, 35, 52, 0.1, (*STREAMS, *GATHERS), faint=True),
+    Unknown("dram.refresh_ns", "hd5870", 110, 60, 260, 1, STREAMS, faint=True),
+    Unknown("dram.turnaround_ns", "hd5870", 10, 4, 20, 0.1, STREAMS, faint=True),
     Unknown("write.atomic_cycles", "hd5870", 2, 1, 4, 0.01, ("CompletePath copy", "sopt atomic rates")),
     Unknown("write.conflict_cycles", "hd6450", 8, 0, 16, 0.01, ("sopt atomic rates",)),
 ]
 PRIORS = np.array([unknown.prior for unknown in UNKNOWNS], float)
+WEIGHTS = PRIOR_WEIGHT * np.array([5 if unknown.faint else 1 for unknown in UNKNOWNS])
 WIDTHS = np.array([unknown.high - unknown.low for unknown in UNKNOWNS], float)
 
 
@@ -117,7 +125,7 @@ def tangent(simulator: Simulator, experiment: str, values: Vector) -> Tangent:
             continue
         towards_middle = math.copysign(1, unknown.low + unknown.high - 2 * values[i])
         moved = values.copy()
-        moved[i] = unknown.rounded(values[i] + towards_middle * max(WIDTHS[i] / 10, unknown.grain))
+        moved[i] = unknown.rounded(values[i] + towards_middle * unknown.step)
         slopes[:, i] = (simulator.errors(experiment, moved) - errors) / (moved[i] - values[i])
     return Tangent(errors, slopes)
 
@@ -125,7 +133,7 @@ def tangent(simulator: Simulator, experiment: str, values: Vector) -> Tangent:
 def solve(tangents: Mapping[str, Tangent], values: Vector) -> Vector:
     def residuals(guess: Vector) -> Vector:
         rows = [line.errors + line.slopes @ (guess - values) for line in tangents.values()]
-        return np.concatenate([*rows, PRIOR_WEIGHT * (guess - PRIORS) / WIDTHS])
+        return np.concatenate([*rows, WEIGHTS * (guess - PRIORS) / WIDTHS])
 
     bounds = [unknown.low for unknown in UNKNOWNS], [unknown.high for unknown in UNKNOWNS]
     best = least_squares(residuals, values, bounds=bounds, x_scale=WIDTHS, loss="soft_l1", f_scale=NOISE)

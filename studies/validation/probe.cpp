@@ -59,8 +59,9 @@ std::string pixel_shader(int textures, const std::string& body) {
 
 std::string compute_kernel(const std::string& group, const std::string& body) {
   return fmt::format(
-      "il_cs_2_0\ndcl_num_thread_per_group {}\ndcl_raw_uav_id(1)\ndcl_raw_uav_id(2)\ndcl_cb cb0[1]\n{}end\n", group,
-      body);
+      "il_cs_2_0\n;vliw5:CodeShapes = amd\ndcl_num_thread_per_group {}\ndcl_raw_uav_id(1)\ndcl_raw_uav_id(2)\ndcl_cb "
+      "cb0[1]\n{}end\n",
+      group, body);
 }
 
 }  // namespace vliw5::validation

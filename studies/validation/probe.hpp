@@ -62,7 +62,8 @@ std::string mask(uint32_t channels);
 // It may use its position v0, the output o0, cb0[0] and that many textures.
 std::string pixel_shader(int textures, const std::string& body);
 
-// A compute kernel that may use raw UAVs 1 and 2, and the four integers of cb0[0].
+// A compute kernel that may use raw UAVs 1 and 2, and the four integers of cb0[0]. It stands for one in
+// OpenCL C or HLSL, so it gets the same shapes of code.
 std::string compute_kernel(const std::string& group, const std::string& body);
 
 }  // namespace vliw5::validation
