@@ -12,7 +12,6 @@ namespace vliw5::sampling {
 
 Sampler::Sampler(const Subject& subject, const std::string& code_hash, Knowledge& knowledge)
     : subject_(subject),
-      knowledge_(knowledge),
       known_(knowledge.kernels[fmt::format("{} {} {}", code_hash, fmt::join(subject.group_shape(), "x"),
                                            subject.groups_per_simd)]) {}
 

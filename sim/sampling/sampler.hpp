@@ -39,7 +39,6 @@ class Sampler {
   void note_work(const events::Work& work);
 
   const Subject& subject_;
-  Knowledge& knowledge_;
   Knowledge::Kernel& known_;
   std::optional<Footprint> footprint_;
   std::string why_not_;

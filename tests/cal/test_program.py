@@ -29,8 +29,8 @@ def test_it_is_right_when_sampled(cli):
     source = (cli.root / "examples/cal_program.c").read_text()
     Path("large.c").write_text(source.replace("width = 100, height = 200", "width = 2048, height = 2048"))
     build_example(cli, source="large.c")
-    assert cli("exec --threads 1 --sample --save estimate.json -- ./program").stdout.startswith("0 wrong values")
-    cli("exec --threads 1 --save full.json -- ./program")
+    assert cli("exec --sample --save estimate.json -- ./program").stdout.startswith("0 wrong values")
+    cli("exec --threads 2 --save full.json -- ./program")
     estimate, full = (json.loads(Path(name).read_text()) for name in ("estimate.json", "full.json"))
     assert estimate["sampling"]["share"] < 1
     assert estimate["cycles"] == pytest.approx(full["cycles"], rel=estimate["sampling"]["error"])

@@ -1,8 +1,8 @@
 #include "sim/timing/split/lockstep.hpp"
 
-#include <immintrin.h>
+#include <x86intrin.h>
 
-#include <chrono>
+#include <cstdint>
 
 namespace vliw5::timing {
 
@@ -16,8 +16,9 @@ bool Lockstep::spin_while(State state) const {
     return false;
   };
   if (changes_soon()) return true;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(40);
-  while (std::chrono::steady_clock::now() < deadline)
+  // About 40 us. Under `vliw5 exec`, the library's clocks stand still for this thread.
+  constexpr uint64_t patience = 100'000;
+  for (const uint64_t start = __rdtsc(); __rdtsc() - start < patience;)
     if (changes_soon()) return true;
   return false;
 }
