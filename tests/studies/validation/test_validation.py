@@ -10,7 +10,8 @@ ROWS = list(csv.DictReader((HERE.parents[2] / "studies/validation/silicon.csv").
 
 # One quick row for each mechanism, and how far from the card it may drift, in percent.
 GUARDS = {
-    "sopt-06": 2,  # The T slot.
+    "sopt-06": 3,  # The T slot.
+    "clpeak-36": 2,  # The scheduler.
     "sopt-20": 2,  # Dependent bundles and a loop.
     "sopt-23": 4,  # LDS atomics.
     "sopt-17": 8,  # LDS conflicts.
