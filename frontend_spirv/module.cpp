@@ -73,7 +73,7 @@ bool is_spirv(std::string_view bytes) {
 }
 
 uint32_t Instruction::operator[](size_t index) const {
-  from(index + 1);  // Throws if it is not there.
+  from(std::min(index, operands.size()) + 1);  // Throws if it is not there.
   return operands[index];
 }
 

@@ -106,6 +106,14 @@ def test_a_chip_without_compute_mode():
         load(SCALE, chip="hd3870")
 
 
+@pytest.mark.parametrize("words", [1, 2, 3, 4])
+def test_an_extended_instruction_without_its_operands(cli, words):
+    op_ext_inst = 12
+    instruction = np.uint32([words << 16 | op_ext_inst, *range(1, words)])
+    Path("bare.spv").write_bytes(spirv() + instruction.tobytes())
+    assert "bare.spv" in cli.error("compile bare.spv --chip hd5870")
+
+
 def test_a_module_that_is_cut_short(cli):
     Path("cut.spv").write_bytes(spirv()[:-40])
     assert "cut.spv" in cli.error("compile cut.spv --chip hd5870")
