@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <deque>
 #include <optional>
 #include <tuple>
@@ -12,14 +13,14 @@
 
 namespace vliw5::exec {
 
-using Clock = std::chrono::steady_clock;
+using Duration = std::chrono::nanoseconds;
 
 // Turns that one thread takes together, so that handing them over costs little beside them.
 struct GroupsAhead::Batch {
   std::vector<Turn> turns;
   size_t untaken = 0, quota = 0;
   Tape tape;
-  Clock::duration took{};
+  Duration took{};
   uint64_t windows_claimed = 0;
   std::atomic<bool> done = false;
 };
@@ -27,6 +28,13 @@ struct GroupsAhead::Batch {
 namespace {
 
 using Batch = GroupsAhead::Batch;
+
+// Under `vliw5 exec`, the wall clocks stand still for a helping thread.
+Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
 
 size_t threads_of(const RunControl& control) { return control.threads == 0 ? available_cores() : control.threads; }
 
@@ -52,9 +60,9 @@ class BatchSize {
   size_t get() const { return turns_; }
 
   void learn(const Batch& batch) {
-    constexpr Clock::duration ideal = std::chrono::microseconds(200);
+    constexpr Duration ideal = std::chrono::microseconds(200);
     constexpr size_t most = 256;
-    const size_t fitting = batch.turns.size() * ideal / std::max(batch.took, Clock::duration(1));
+    const size_t fitting = batch.turns.size() * ideal / std::max(batch.took, Duration(1));
     turns_ = std::clamp<size_t>(fitting, 1, std::min(4 * turns_, most));
   }
 
@@ -182,11 +190,11 @@ class GroupsAhead::State {
   void run(Batch& batch, std::unique_ptr<GroupRunner>& runner) {
     try {
       if (!runner) runner = make_runner();
-      const Clock::time_point start = Clock::now();
+      const Duration start = thread_cpu_time();
       const uint64_t claimed_before = runner->windows_claimed();
       for (Turn& turn : batch.turns)
         if (!failed_) runner->run(turn, batch.quota, batch.tape);
-      batch.took = Clock::now() - start;
+      batch.took = thread_cpu_time() - start;
       batch.windows_claimed = runner->windows_claimed() - claimed_before;
     } catch (const WriteToInput&) {
       guessed_wrong_ = failed_ = true;
@@ -228,7 +236,7 @@ class GroupsAhead::State {
     spent_ += batch.took;
     windows_claimed_ += batch.windows_claimed;
     if (spent_ < 1ms) return;
-    Clock::duration on_checks = windows_claimed_ * 70ns;
+    Duration on_checks = windows_claimed_ * 70ns;
     for (const Region& region : regions_) on_checks += region.bytes_kept() * 700ns / 1024;
     if (3 * on_checks < spent_) return;
     checks_cost_too_much_ = true;
@@ -277,7 +285,7 @@ class GroupsAhead::State {
   std::vector<Batch*> spare_;
   size_t quotas_given_ = 0;
 
-  Clock::duration spent_{};
+  Duration spent_{};
   uint64_t windows_claimed_ = 0;
   bool checks_cost_too_much_ = false;
 
