@@ -206,7 +206,7 @@ isa::Program translate(const Source& source, const isa::Target& target) {
     return compiled;
   }
   if (source.packing != il::Packing::full)
-    throw InputError(Location{source.name}, "only IL and OpenCL C can be repacked");
+    throw InputError(Location{source.name}, "a listing or a binary cannot be repacked");
   if (language == Language::binary) return only_kernel(source, kernels_of_binary(source));
   isa::Program program = assembler::assemble(source.bytes, target, source.name);
   check_name(source, program);

@@ -53,11 +53,6 @@ CommandTimes Card::transfer(Transfer kind, uint64_t bytes, Nanoseconds ready) {
   return times;
 }
 
-Nanoseconds Card::idle_at() {
-  const std::scoped_lock lock(busy_);
-  return idle_at_;
-}
-
 CommandTimes Card::occupy(Nanoseconds ready, double starting_ns, double running_ns) {
   CommandTimes times{.submitted = std::max(ready, idle_at_)};
   times.start = times.submitted + std::llround(starting_ns);

@@ -49,8 +49,6 @@ class Card {
   Launched launch(const Kernel& kernel, Launch launch, Nanoseconds ready = now());
   // Only takes the time: the driver moves the bytes.
   CommandTimes transfer(Transfer kind, uint64_t bytes, Nanoseconds ready = now());
-  // When its last command ends.
-  Nanoseconds idle_at();
 
   // Tells warm caches of a write to part of a Buffer. One that changes the bytes is noticed anyway.
   void note_host_write(std::span<const std::byte> bytes) { device_.note_host_write(bytes); }

@@ -13,12 +13,18 @@ namespace vliw5::drivers {
 namespace {
 
 // Images may view one buffer in several formats.
+std::string describe(const exec::Image& layout) {
+  return fmt::format(" {}x{}x{}+{} {} {} {} {}", layout.width, layout.height, layout.depth, layout.row_padding,
+                     layout.channels, fmt::underlying(layout.format), layout.integer, layout.linear);
+}
+
 std::string describe(const Input& input) {
   const std::string place = input.buffer
                                 ? fmt::format("{}+{}", fmt::ptr(input.array.bytes().data()), input.pointer_offset)
                                 : content_hash(input.array.bytes());
-  return fmt::format(" {} {} {} {} {}", place, input.array.description(), input.raw, input.remote,
-                     fmt::underlying(input.channel_order.value_or(isa::ChannelOrder{})));
+  return fmt::format(" {} {} {} {} {}{}", place, input.array.description(), input.raw, input.remote,
+                     fmt::underlying(input.channel_order.value_or(isa::ChannelOrder{})),
+                     input.layout ? describe(*input.layout) : "");
 }
 
 // All but the buffers' contents.

@@ -160,7 +160,7 @@ COPY = "run copy.isa --domain 2x2 --in i0=1"
         ("run dgemm --chip r600", "needs double precision, which hd2900xt lacks; it runs on firestream9170"),
         ("run dgemm --domain 8x8", "--domain does not apply"),
         ("run add.isa --size 8", "--size does not apply"),
-        ("run add.isa --pack none", "only IL and OpenCL C can be repacked"),
+        ("run add.isa --pack none", "a listing or a binary cannot be repacked"),
         ("run add.isa --in R0.xy", "expected NAME=VALUE"),
         ("run add.isa --in R0.yx=1", "R0.yx: expected channels in the order xyzw"),
         ("run add.isa --in R128=1", "from 0 to 127"),

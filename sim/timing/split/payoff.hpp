@@ -38,6 +38,7 @@ class Payoff {
   }
 
  private:
+  static constexpr double least_gain = 1.03;  // Less is within the noise.
   static constexpr Clock::duration shortest_rest = std::chrono::milliseconds(1);
   static constexpr Clock::duration longest_spell = std::chrono::milliseconds(40);
 
@@ -46,7 +47,7 @@ class Payoff {
     const std::chrono::duration<double> took = now.host - since_.host;
     return static_cast<double>(now.cycle - since_.cycle) / took.count();
   }
-  bool pays(Moment now) const { return pace(now) > 1.03 * whole_pace_; }
+  bool pays(Moment now) const { return pace(now) > least_gain * whole_pace_; }
 
   Moment since_;
   Clock::time_point next_try_;
