@@ -30,4 +30,8 @@ if(VLIW5_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -D_GLIBCXX_ASSERTIONS")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # UBSan's checks of every pointer take a third of the build, and ASan finds most of their faults. Fuzzing keeps them.
+    add_compile_options(-fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
+  endif()
 endif()
