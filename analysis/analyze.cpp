@@ -12,6 +12,7 @@
 #include "isa/operands.hpp"
 #include "isa/slots.hpp"
 #include "sim/config/chips.hpp"
+#include "sim/exec/demand.hpp"
 #include "sim/timing/occupancy.hpp"
 #include "support/arithmetic.hpp"
 
@@ -117,12 +118,8 @@ class Study {
   exec::Demand demand() const {
     const isa::Metadata& metadata = kernel_.program().metadata;
     const auto [x, y, z] = metadata.group.value_or(std::array<uint32_t, 3>{1, 1, 1});
-    return {.wavefronts = static_cast<int>(divide_up(x * y * z, kernel_.config().simd.lanes)),
-            .gprs = decoded_->needs.gprs,
-            .shared_gprs = decoded_->shared_gprs,
-            .stack_entries = decoded_->needs.stack_entries,
-            .lds_bytes = metadata.lds_bytes,
-            .compute = metadata.stage == isa::Stage::compute};
+    const auto wavefronts = static_cast<int>(divide_up(x * y * z, kernel_.config().simd.lanes));
+    return exec::demand_of(*decoded_, kernel_.config(), wavefronts);
   }
 
   Record place(size_t address) const {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "isa/operands.hpp"
+#include "sim/exec/demand.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::exec {
@@ -14,32 +15,20 @@ namespace {
 using isa::CfFormat;
 using isa::CfOp;
 
-uint32_t lds_bytes(const DecodedKernel& kernel, const Bindings& bindings, const config::Config& config,
-                   int wavefronts) {
-  const isa::Metadata& metadata = kernel.program.metadata;
-  const uint32_t stated = std::max(bindings.lds_bytes, metadata.lds_bytes);
-  if (stated > 0 || !kernel.uses_lds || metadata.convention != isa::Convention::none) return stated;
-  return kernel.lds_stride ? 4 * kernel.lds_stride * config.simd.lanes * wavefronts : config.lds.kib * 1024;
-}
-
-Demand demand_of(const DecodedKernel& kernel, const Bindings& bindings, const config::Config& config, int wavefronts) {
-  const isa::Metadata& metadata = kernel.program.metadata;
-  const int most = metadata.gprs ? kernel.needs.gprs : isa::addressable_gprs - config.isa.clause_temporaries;
-  int gprs = kernel.needs.gprs;
+Demand launch_demand(const DecodedKernel& kernel, const Bindings& bindings, const config::Config& config,
+                     int wavefronts) {
+  Demand demand = demand_of(kernel, config, wavefronts, bindings.lds_bytes);
+  const int most =
+      kernel.program.metadata.gprs ? kernel.needs.gprs : isa::addressable_gprs - config.isa.clause_temporaries;
   for (const auto* columns : {&bindings.registers_in, &bindings.registers_out})
     for (const RegisterColumn& column : *columns) {
       if (column.gpr >= most)
         throw InputError(
             {kernel.program.source_name},
             fmt::format("R{} cannot be loaded or saved: the program's registers end at R{}", column.gpr, most - 1));
-      gprs = std::max(gprs, column.gpr + 1);
+      demand.gprs = std::max(demand.gprs, column.gpr + 1);
     }
-  return {wavefronts,
-          gprs,
-          kernel.shared_gprs,
-          kernel.needs.stack_entries,
-          lds_bytes(kernel, bindings, config, wavefronts),
-          metadata.stage == isa::Stage::compute};
+  return demand;
 }
 
 std::shared_ptr<const Lowered> lowered_for(const DecodedKernel& kernel, const config::Config& config,
@@ -97,7 +86,7 @@ LaunchState::LaunchState(const Kernel& the_kernel, const Bindings& bindings, con
       options(std::move(the_options)),
       resources(kernel, bindings, config),
       layout(kernel.program.metadata.stage, bindings.geometry, config),
-      demand(demand_of(kernel, bindings, config, layout.wavefronts_per_group())),
+      demand(launch_demand(kernel, bindings, config, layout.wavefronts_per_group())),
       lowered(lowered_for(kernel, config, {demand.gprs, options.before_bundle != nullptr, options.check})),
       constants(lowered->constants.size()),
       shared_gprs(config.simd.count, std::vector<Lanes>(static_cast<size_t>(demand.shared_gprs) * isa::channels)),

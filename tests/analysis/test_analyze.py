@@ -91,6 +91,12 @@ def test_figures_agree_with_a_run(cli):
         assert sum(row["empty_slots"].values()) == round(slots * row["bundles"] * (1 - row["packing"]))
 
 
+def test_lds_that_a_listing_does_not_state_limits_occupancy_as_in_a_run():
+    listing = "ShaderType = IL_SHADER_COMPUTE\nNumThreadPerGroupFlattened = 64\nALU:\n x: LDS_WRITE ____, R0.x, R0.x\n"
+    [row] = analyze(listing, "hd5870")["chips"]
+    assert row["occupancy"] == {"wavefronts": 1, "limit": "lds"}
+
+
 def test_the_estimate_weighs_loops():
     listing = "TEX:\n" + "SAMPLE R1.x___, R0.xy00, t0, s0\n" * 8
     listing += "LOOP_DX10 i0\nALU:\n x: ADD R1.x, R1.x, R1.y\nENDLOOP i0\nEXP_DONE: PIX0, R1.x___"
