@@ -37,6 +37,10 @@ class Program:
         assert done.stdout == ""
         return done.stderr
 
+    def build_cal_program(self, source, program, *flags, prefix="ati"):
+        libraries = ["-I", BUILD / "cal", "-L", BUILD, f"-l{prefix}calrt", f"-l{prefix}calcl"]
+        subprocess.run(["cc", source, "-Wall", "-Wextra", "-Werror", *flags, *libraries, "-o", program], check=True)
+
 
 @pytest.fixture
 def cli():

@@ -164,3 +164,13 @@ def test_a_long_timeline_merges_its_commands(program):
         spans = [span for span in timeline if span["lane"] == lane]
         assert sum(span["commands"] for span in spans) == 5000
         assert sum(span["busy"] for span in spans) == 5000 * nanoseconds
+
+
+def test_a_kernel_that_waits_for_host_memory_has_its_page(cli):
+    source = (cli.root / "examples/cal_program.c").read_text()
+    Path("remote.c").write_text(source.replace("Local2D(&input, device,", "Remote2D(&input, &device, 1,"))
+    cli.build_cal_program("remote.c", "remote")
+    cli("exec --set launch.transfer_gb_per_s=0.5 --report r.html -- ./remote")
+    page = Page("r.html", "#kernel-0")
+    assert page.console == []
+    assert any("is limited by the host link" in "".join(text) for _, _, text in page.elements)

@@ -2,16 +2,13 @@
 
 import json
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
 
 def build_example(cli, prefix="ati", source=None):
-    build = cli.path.parent
-    flags = ["-Wall", "-Wextra", "-Werror", "-I", build / "cal", "-L", build, f"-l{prefix}calrt", f"-l{prefix}calcl"]
-    subprocess.run(["cc", source or cli.root / "examples/cal_program.c", *flags, "-o", "program"], check=True)
+    cli.build_cal_program(source or cli.root / "examples/cal_program.c", "program", prefix=prefix)
 
 
 @pytest.mark.parametrize(("chip", "prefix"), [("hd3870", "amd"), ("hd4870", "ati"), ("hd6970", "ati")])

@@ -36,6 +36,11 @@ const rate = (number) => (number >= 1000 ? count(number) : threeDigits.format(nu
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
+function duration(seconds) {
+  const [scale, unit] = seconds < 0.9995e-3 ? [1e6, "µs"] : seconds < 0.9995 ? [1e3, "ms"] : [1, "s"];
+  return `${rate(seconds * scale)} ${unit}`;
+}
+
 // A value of the result, which says what key it is.
 function figure(key, format = count) {
   return html("span", { "data-key": key, title: [key, meaning(key)].filter(Boolean).join(": ") }, format(stat(key)));
@@ -44,6 +49,7 @@ function figure(key, format = count) {
 const section = (title, ...children) => html("section", {}, html("h2", {}, title), children);
 const wideSection = (title, ...children) => fill(section(title, children), { class: "wide" }, []);
 const note = (...children) => html("p", { class: "note" }, children);
+const fact = (name, value) => html("div", {}, html("b", {}, value), html("span", { class: "label" }, name));
 
 // Each row has a label, a value, and either a share or parts as [share, colour].
 function bars(rows) {

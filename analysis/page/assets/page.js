@@ -48,6 +48,7 @@ function advice() {
     lds: () => stats.lds?.conflict_cycles > stats.lds?.busy_cycles / 4
       ? "Spread each wavefront's addresses over the banks." : "Keep more in registers, and share less.",
     export: () => "Write fewer and wider elements, and avoid atomics and narrow stores.",
+    host_link: () => "Copy what the kernel uses more than once into the card's own memory.",
     latency: () => stats.work.wavefronts < stats.launches * stats.config.simd.count * stats.occupancy.wavefronts
       ? "The launch is too small to fill the chip." : `More resident wavefronts would hide it; their limit is now ${stats.occupancy.limit}.`,
   };
@@ -57,14 +58,12 @@ function advice() {
 }
 
 function header() {
-  const fact = (name, ...value) => html("div", {}, html("b", {}, value), html("span", { class: "label" }, name));
-  const [scale, unit] = stats.seconds < 1e-3 ? [1e6, "µs"] : stats.seconds < 1 ? [1e3, "ms"] : [1, "s"];
   return html("header", {},
     html("h1", {}, verdict()),
     stats.fault ? html("pre", {}, stats.fault.slice(0, 20000)) : advice(),
     html("div", { class: "facts" },
       fact("cycles", figure("cycles")),
-      fact(`at ${stats.config.clock.engine_mhz} MHz`, `${rate(stats.seconds * scale)} ${unit}`),
+      fact(`at ${stats.config.clock.engine_mhz} MHz`, duration(stats.seconds)),
       fact("ALU utilisation", figure("alu.utilization", percent)),
       fact("bundles", figure("alu.bundles")),
       fact("registers a thread", figure("kernel.gprs")),
@@ -135,8 +134,7 @@ function gains() {
 function policies() {
   const leaves = (value, key) =>
     typeof value === "object" ? Object.entries(value).flatMap(([name, part]) => leaves(part, `${key}.${name}`)) : [key];
-  const explained = (key) => data.keys.find((row) => row.key === key)?.meaning ?? "";
-  const rows = leaves(stats.policy ?? {}, "policy").map((key) => [html("code", {}, key), figure(key), explained(key)]);
+  const rows = leaves(stats.policy ?? {}, "policy").map((key) => [html("code", {}, key), figure(key), meaning(key)]);
   return stats.config.plugins ? [wideSection("Counters of plug-ins and policies",
     table("policies", ["Key", "Count", "Meaning"], rows),
     note(Object.entries(stats.config.plugins).map(([name, hash]) => `${name} (${hash})`).join(", ")))] : [];

@@ -3,13 +3,7 @@
 
 const transferNames = { to_device: "To the device", to_host: "To the host", copy: "Copies", fill: "Fills" };
 
-function duration(seconds) {
-  const [scale, unit] = seconds < 0.9995e-3 ? [1e6, "µs"] : seconds < 0.9995 ? [1e3, "ms"] : [1, "s"];
-  return `${rate(seconds * scale)} ${unit}`;
-}
-
 function programHeader() {
-  const fact = (name, value) => html("div", {}, html("b", {}, value), html("span", { class: "label" }, name));
   const [longest] = data.program_kernels;
   const lead = !longest ? "launched no kernel."
     : `spends ${percent(ratio(longest.seconds, stats.seconds))} of its kernels' time in ${longest.label}.`;

@@ -1,4 +1,3 @@
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -22,10 +21,8 @@ SECRET = {
 
 
 def test_the_fit_recovers_a_secret_chip(cli):
-    build = cli.path.parent
     cli("validate --kit kit")
-    flags = ["-std=gnu99", "-Wall", "-Wextra", "-Werror", "-I", build / "cal", "-L", build]
-    subprocess.run(["cc", "kit/kit.c", *flags, "-laticalrt", "-laticalcl", "-o", "kit/kit"], check=True)
+    cli.build_cal_program("kit/kit.c", "kit/kit", "-std=gnu99")
     settings = " ".join(f"--set {key}={value}" for key, value in SECRET.items())
     Path("card.csv").write_text(cli(f"exec --chip hd3870 {settings} -- kit/kit").stdout)
 
