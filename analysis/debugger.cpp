@@ -7,6 +7,7 @@
 
 #include "analysis/code/listing.hpp"
 #include "analysis/debug/breakpoints.hpp"
+#include "analysis/debug/show_code.hpp"
 #include "analysis/debug/show_values.hpp"
 #include "analysis/view.hpp"
 #include "support/numbers.hpp"

@@ -50,11 +50,14 @@ Object object_of(Number number) {
 Object truth(bool holds) { return object_of({holds ? 1.0L : 0.0L}); }
 bool is_true(const Object& object) { return number_of(object).value != 0; }
 
+[[noreturn]] void refuse_real(std::string_view op) {
+  throw InputError(fmt::format("{} takes integers; int(...) takes a register's bits as one", op));
+}
+
 // In two's complement, with as many bits as it takes.
 Number apply_to_bits(std::string_view op, Number a, Number b) {
   constexpr int bits = 64;
-  if (!a.is_integer || !b.is_integer)
-    throw InputError(fmt::format("{} takes integers; int(...) takes a register's bits as one", op));
+  if (!a.is_integer || !b.is_integer) refuse_real(op);
   const auto left = static_cast<__int128>(a.value), right = static_cast<__int128>(b.value);
   if (op == "&") return {static_cast<long double>(left & right)};
   if (op == "|") return {static_cast<long double>(left | right)};
@@ -82,6 +85,14 @@ Evaluator binary(std::string_view op, const Evaluator& a, const Evaluator& b) {
     if (op == "&&") return truth(is_true(a(scope, lane)) && is_true(b(scope, lane)));
     const Number left = number_of(a(scope, lane));
     return apply(op, left, number_of(b(scope, lane)));
+  };
+}
+
+Evaluator complement(const Evaluator& operand) {
+  return [=](const Scope& scope, int lane) {
+    const Number number = number_of(operand(scope, lane));
+    if (!number.is_integer) refuse_real("~");
+    return object_of({-1 - number.value});
   };
 }
 
@@ -162,6 +173,11 @@ class ExpressionParser {
     return word;
   }
 
+  bool starts_number() const {
+    const std::string_view digits = rest_.substr(rest_.starts_with('.') ? 1 : 0);
+    return !digits.empty() && std::isdigit(static_cast<unsigned char>(digits[0]));
+  }
+
   Evaluator number() {
     const std::string digits(rest_);
     char* end = nullptr;
@@ -170,6 +186,7 @@ class ExpressionParser {
     rest_.remove_prefix(taken.size());
     const bool is_integer = taken.find_first_of(to_lower(taken).starts_with("0x") ? ".pP" : ".eE") == taken.npos;
     const bool is_single = !is_integer && rest_.starts_with('f') && take("f");
+    if (is_integer) rest_.remove_prefix(std::min(rest_.find_first_not_of("uUlL"), rest_.size()));
     return [=](const Scope&, int) { return object_of({is_single ? static_cast<float>(value) : value, is_integer}); };
   }
 
@@ -177,8 +194,9 @@ class ExpressionParser {
     const auto zero = [](const Scope&, int) { return object_of({}); };
     if (take("-")) return binary("-", zero, unary());
     if (take("!")) return binary("==", zero, unary());
+    if (take("~")) return complement(unary());
     if (take("*")) return index(unary(), zero);
-    if (!rest_.empty() && std::isdigit(static_cast<unsigned char>(rest_[0]))) return number();
+    if (starts_number()) return number();
     if (take("(")) return suffixes(closed_by(")"));
     const std::string word = name();
     if (take("(")) return call(word, closed_by(")"));

@@ -1,9 +1,9 @@
-// Where a wavefront is: in the code, and in its branches and loops.
+#include "analysis/debug/show_code.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "analysis/debug/stop.hpp"
 #include "assembler/assembler.hpp"
 #include "isa/operands.hpp"
 #include "support/errors.hpp"

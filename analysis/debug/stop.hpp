@@ -73,11 +73,4 @@ ThreadId parse_thread(const std::string& text, const exec::Geometry& geometry);
 std::string thread_text(const exec::Geometry& geometry, const exec::Wavefront& wavefront, int lane);
 std::optional<int> lane_of(const exec::Wavefront& wavefront, ThreadId thread);
 
-// The replies that only look. Each throws InputError for words that it does not know.
-Document show_position(const ProgramText& program, const exec::Inspection& launch, const Position& at);
-Document show_listing(const ProgramText& program, const Position& at, Words words);
-Document show_source(const ProgramText& program, const Position& at, Words words);
-Document show_masks(const Position& at);
-Document show_stack(const Position& at);
-
 }  // namespace vliw5::analysis

@@ -260,9 +260,12 @@ def test_expressions_follow_c():
         "2 & 1 || 4 | 1 && 2": 1,
         "-7 / 2 * 2 + -7 % 2": -7,
         "n >> 4 & 12": 8,
+        "23 & ~3u": 20,
+        "~-8": 7,
+        ".5f * 4 == 2UL": 1,
     }
     replies = stencil([f"print {text} 0" for text in values], optimise=False)[1:]
     assert [int(shown(reply)[0]) for reply in replies] == list(values.values())
-    for text, cause in [("1.5 & 1", "takes integers"), ("1 << 64", "0 to 63")]:
+    for text, cause in [("1.5 & 1", "takes integers"), ("~1.5", "takes integers"), ("1 << 64", "0 to 63")]:
         with pytest.raises(vliw5.InputError, match=cause):
             stencil([f"print {text}"])
