@@ -19,6 +19,8 @@ void SavedArrays::add(const Arguments& arguments, const std::string& text) {
     request.dtype = in_context("--out " + name, [type = path.substr(mark + 1)] { return parse_dtype(type); });
     path.resize(mark);
   }
+  if (path == "-" || path.ends_with(".csv") || path.ends_with(".txt"))
+    throw InputError(fmt::format("--out writes NumPy's format, not text, so name a FILE.npy in place of '{}'", path));
   if (!requests_.emplace(name, request).second) throw InputError(fmt::format("--out {} is given twice", name));
   const OutputFile& added = files_.emplace_back(name, output_path(arguments, path)).second;
   for (const auto& [other, file] : files_)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ def native(name: str, values: ArrayLike) -> Array:
     array = np.asarray(values)
     if array.dtype.kind not in "biuf" or array.itemsize > 8:
         advice = "; pass records as their bytes, with .view(np.uint8)" if array.dtype.names else ""
+        if array.dtype.kind == "c":
+            advice = f"; pass complex numbers as pairs, with .view(np.{array.real.dtype})"
         raise InputError(f"{name}: the array holds {array.dtype}, not integers or floats of up to 64 bits{advice}")
     dtype = np.uint8 if array.dtype.kind == "b" else array.dtype.newbyteorder("=")
     return np.require(array, dtype, ("C", "A"))
@@ -96,3 +99,16 @@ def to_input(name: str, value: Any, parse: Callable[[str | bytes, list[int]], _P
     if isinstance(value, int | float | list | tuple | range) and not isinstance(value, np.generic):
         return _parse_numbers(name, value, parse)
     return _core.Input(lend(native(name, value)))
+
+
+def is_default_scalar(value: Any) -> bool:
+    """Whether it is a number of the types that NumPy's sums, means and comparisons give unasked."""
+    return isinstance(value, np.float64 | np.int64 | np.bool_)
+
+
+def to_declared(name: str, value: Any, parse: Callable[[str | bytes, list[int]], _Parsed]) -> _Parsed | _core.Input:
+    """As `to_input`, for what has a type in the kernel's source. A default scalar takes that type if it can."""
+    if is_default_scalar(value):
+        with contextlib.suppress(InputError):
+            return _parse_numbers(name, value, parse)
+    return to_input(name, value, parse)

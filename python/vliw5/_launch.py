@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._arrays import Buffer, Raw, lend, native, to_input, to_numpy
+from ._arrays import Buffer, Raw, is_default_scalar, lend, native, to_declared, to_input, to_numpy
 from ._errors import InputError
 from ._numpy import np
 
@@ -68,13 +68,17 @@ class Launch:
     def add_inputs(self, kernel: _core.Kernel, inputs: Mapping[str, Any]) -> None:
         self.can_be_read |= any(map(_is_resident, inputs.values()))
         for name, value in inputs.items():
-            self.core.add_input(name, to_input(name, value, partial(kernel.parse_input, name)))
+            is_declared = is_default_scalar(value) and name in kernel.figures().get("arguments", ())
+            convert = to_declared if is_declared else to_input
+            self.core.add_input(name, convert(name, value, partial(kernel.parse_input, name)))
 
     def add_arguments(self, kernel: _core.Kernel, arguments: Sequence[Any]) -> None:
+        if isinstance(arguments, Mapping):
+            raise InputError("args is a list, in the order of the kernel's arguments")
         kernel.check_argument_count(len(arguments))
         self.can_be_read |= any(map(_is_resident, arguments))
         for index, value in enumerate(arguments):
-            self.core.add_argument(to_input(f"arg{index}", value, partial(_parse_argument, kernel, index)))
+            self.core.add_argument(to_declared(f"arg{index}", value, partial(_parse_argument, kernel, index)))
 
     def add_outputs(self, outputs: Outputs) -> None:
         if not isinstance(outputs, Mapping):

@@ -6,6 +6,7 @@
 
 #include "sim/bind/geometry.hpp"
 #include "sim/bind/layouts.hpp"
+#include "sim/bind/parse.hpp"
 #include "sim/bind/types.hpp"
 #include "sim/bind/variables.hpp"
 #include "sim/exec/decoded.hpp"
@@ -40,15 +41,23 @@ exec::Image image_layout(const Slot& slot) {
   return image;
 }
 
+Launch port_launch(const isa::Program& program, const Launch& named) {
+  if (!program.metadata.variables.empty()) return launch_by_ports(program.metadata, named);
+  Launch launch = named;
+  launch.outputs.clear();
+  for (const auto& [name, output] : named.outputs)
+    if (const std::string port = output_port(program, named, name); !launch.outputs.emplace(port, output).second)
+      throw InputError(port + " is asked for twice, by its number and by its name");
+  return launch;
+}
+
 }  // namespace
 
 Binder::Binder(const exec::Kernel& kernel, const Launch& launch, const config::Config& config, AddressSpace& addresses)
     : program_(kernel.program()),
       needs_(kernel.needs()),
       named_launch_(launch),
-      shader_launch_(program_.metadata.variables.empty() ? std::nullopt
-                                                         : std::optional(launch_by_ports(program_.metadata, launch))),
-      launch_(shader_launch_ ? *shader_launch_ : launch),
+      launch_(port_launch(program_, launch)),
       config_(config),
       addresses_(addresses),
       slots_(gather_slots(launch_)) {
@@ -211,9 +220,11 @@ void Binder::bind_constants(int buffer, std::vector<uint32_t> words) {
 
 std::map<std::string, Array> Binder::outputs() const {
   for (const auto& [name, slot] : slots_) slot.settle();
+  const bool is_shader = !program_.metadata.variables.empty();
   std::map<std::string, Array> outputs;
-  for (const auto& [name, output] : launch_.outputs) outputs[name] = slots_.at(parse_port(name).name).result();
-  return shader_launch_ ? outputs_by_name(program_.metadata, named_launch_, outputs) : outputs;
+  for (const auto& [name, output] : (is_shader ? launch_ : named_launch_).outputs)
+    outputs[name] = slots_.at(parse_port(output_port(program_, named_launch_, name)).name).result();
+  return is_shader ? outputs_by_name(program_.metadata, named_launch_, outputs) : outputs;
 }
 
 }  // namespace vliw5::bind

@@ -59,8 +59,7 @@ class Binder {
   const isa::Program& program_;
   const exec::Needs& needs_;
   const Launch& named_launch_;
-  const std::optional<Launch> shader_launch_;  // By the names of ports.
-  const Launch& launch_;
+  const Launch launch_;  // By the names of ports.
   const config::Config& config_;
   AddressSpace& addresses_;
   Slots slots_;

@@ -22,7 +22,10 @@ namespace {
 constexpr int sampler_count = 32;
 
 bool names_a_file(std::string_view text) {
-  return to_lower(text).ends_with(".npy") || text.find('/') != std::string_view::npos;
+  // The others are then refused as files, not as numbers.
+  constexpr std::string_view endings[] = {".npy", ".npz", ".csv", ".txt", ".bin"};
+  const auto has_ending = [&](std::string_view ending) { return to_lower(text).ends_with(ending); };
+  return std::ranges::any_of(endings, has_ending) || text.find('/') != std::string_view::npos;
 }
 
 // Takes ":word" off the end, unless the colon belongs to a path.
@@ -190,6 +193,14 @@ std::optional<DType> declared_dtype(const isa::Argument& argument) {
 
 std::string argument_name(const isa::Program& program, size_t index) {
   return fmt::format("arg{} ({})", index, program.metadata.arguments.at(index).name);
+}
+
+std::string output_port(const isa::Program& program, const Launch& launch, const std::string& name) {
+  const std::vector<isa::Argument>& arguments = program.metadata.arguments;
+  const auto found = std::ranges::find(arguments, name, &isa::Argument::name);
+  const bool is_numbered = name.starts_with("arg") && name.find_last_not_of("0123456789") == 2 && name != "arg";
+  if (found == arguments.end() || is_numbered || launch.inputs.contains(name)) return name;
+  return fmt::format("arg{}", found - arguments.begin());
 }
 
 void check_argument_count(const isa::Program& program, size_t given) {

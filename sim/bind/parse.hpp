@@ -31,6 +31,8 @@ std::string sampler_text(const exec::Sampler& sampler);
 // Of the argument's elements; none if the program does not say.
 std::optional<DType> declared_dtype(const isa::Argument& argument);
 std::string argument_name(const isa::Program& program, size_t index);  // "arg2 (matrixC)", for messages.
+// "arg2" for an output that is asked for by that argument's name in the source. Any other name stays as it is.
+std::string output_port(const isa::Program& program, const Launch& launch, const std::string& name);
 void check_argument_count(const isa::Program& program, size_t given);
 
 }  // namespace vliw5::bind

@@ -83,6 +83,11 @@ void check_argument(const Slot& slot, const isa::Program& program) {
   if (argument.is_image()) return;  // Its texels are converted.
   const std::optional<DType> declared = declared_dtype(argument);
   const Array& given = slot.input->array;
+  const bool has_rows_of_three = given.shape().size() >= 2 && given.shape().back() == 3;
+  if (declared && argument.source_type.ends_with("3*") && has_rows_of_three)
+    throw InputError(
+        fmt::format("{}: a vector of three takes the room of four, but the array is {}. Pad its rows to four",
+                    argument_name(program, index), given.description()));
   if (!declared || given.size() == 0 || suits_declaration(*declared, given.dtype())) return;
   const bool is_value = argument.kind == isa::Argument::Kind::value;
   if (is_value && given.bytes().size() != argument.size_bytes) return;  // That is refused for its size.

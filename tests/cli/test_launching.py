@@ -173,6 +173,8 @@ COPY = "run copy.isa --domain 2x2 --in i0=1"
         ("run add.isa --in R0.x=./add.isa", "not a .npy file"),
         ("run add.isa --in loop0=5000,0,1", "loop0: the count is 5000"),
         ("run add.isa --out R0.x=o.npy:float64", "4 bytes for each thread do not hold float64"),
+        ("run add.isa --out R0=o.csv", "NumPy's format, not text"),
+        ("run add.isa --in R0=a.csv", "cannot read 'a.csv'"),
         ("run add.isa --out g=o.npy", "needs an input, which gives its size"),
         ("run add.isa --out R0=o.npy --out R1=./o.npy", "would both be saved"),
         ("run add.isa --arg 1", "takes 0 arguments"),

@@ -85,6 +85,34 @@ def test_a_pointer_is_held_to_its_declared_type(cli):
     assert gpu.run("k.cl", grid=1, args=[np.zeros(4, np.uint8)], outputs={"arg0": "f4"}).outputs["arg0"] == [1]
 
 
+def test_numpy_s_default_scalars_take_the_declared_types():
+    Path("k.cl").write_text("kernel void k(global float* v, float a, int n, int on) { *v = a * n + on; }")
+    arguments = [[0], np.mean([1, 2]), np.prod([2, 3]), np.True_]
+    assert gpu.run("k.cl", grid=1, args=arguments, outputs="arg0").outputs["arg0"] == [10]
+    with pytest.raises(vliw5.InputError, match=r"arg2 \(n\)"):
+        gpu.run("k.cl", grid=1, args=[[0], 1, np.int64(2**40), 1])
+    Path("k.hlsl").write_text("float a; RWStructuredBuffer<float> v; [numthreads(1,1,1)] void main() { v[0] = a; }")
+    assert gpu.run("k.hlsl", grid=1, inputs={"a": np.mean([1, 2]), "v": [0]}, outputs="v").outputs["v"] == [1.5]
+
+
+def test_rows_of_three_are_refused_for_vectors_that_take_the_room_of_four():
+    Path("k.cl").write_text("kernel void k(global float3* v) { v[1] = 1; }")
+    with pytest.raises(vliw5.InputError, match="Pad its rows to four"):
+        gpu.run("k.cl", grid=1, args=[np.zeros((4, 3), np.float32)])
+    padded = gpu.run("k.cl", grid=1, args=[np.zeros((2, 4), np.float32)], outputs="arg0").outputs["arg0"]
+    assert padded[:, :3].tolist() == [[0, 0, 0], [1, 1, 1]]
+
+
+def test_an_argument_is_saved_by_its_name_or_number():
+    Path("k.cl").write_text("kernel void k(global int* arg1, global int* c, global int* y) { *c = 2; *y = 3; }")
+    launch = {"grid": 1, "args": [[1], [0], [0]]}
+    outputs = gpu.run("k.cl", **launch, outputs=["arg0", "arg1", "y"]).outputs
+    assert outputs == {"arg0": [1], "arg1": [2], "y": [3]}
+    assert gpu.run("k.cl", **launch, outputs="c").outputs == {"c": [2]}
+    with pytest.raises(vliw5.InputError, match="arg2 is asked for twice"):
+        gpu.run("k.cl", **launch, outputs=["y", "arg2"])
+
+
 @pytest.mark.usefixtures("kernels")
 def test_the_command_line_takes_the_kernels_types(cli):
     np.save("a.npy", np.full((1, 1, 2), 3.0))
