@@ -1,4 +1,4 @@
-"""Starts the `vliw5` program that the wheel carries. It lies outside the package, which would first import NumPy."""
+"""Starts the `vliw5` program that the wheel carries. It lies outside the package, so that nothing else is imported."""
 
 import os
 import signal

@@ -2,12 +2,10 @@
 #include <fmt/format.h>
 
 #include "analysis/traces/traces.hpp"
+#include "sim/events/names.hpp"
 
 namespace vliw5::analysis {
 namespace {
-
-constexpr std::string_view level_names[] = {"kcache", "l1", "l2", "read_write"};
-constexpr std::string_view outcome_names[] = {"hit", "merge", "miss", "uncached"};
 
 class RequestLog : public View {
  public:
@@ -28,8 +26,8 @@ class RequestLog : public View {
     const int simd = simd_of_[event.wavefront];
     if (!window().holds(cycle) || !window().simds[simd]) return;
     print(FMT_COMPILE("{},{},{},{},{},{},{:#x},{}\n"), cycle, launches() - 1, simd, event.wavefront,
-          level_names[static_cast<size_t>(event.level)], event.unit, event.address,
-          outcome_names[static_cast<size_t>(event.outcome)]);
+          events::cache_level_names[static_cast<size_t>(event.level)], event.unit, event.address,
+          events::cache_outcome_names[static_cast<size_t>(event.outcome)]);
   }
 
  private:

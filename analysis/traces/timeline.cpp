@@ -6,6 +6,7 @@
 
 #include "analysis/activity.hpp"
 #include "analysis/traces/traces.hpp"
+#include "sim/events/names.hpp"
 #include "sim/report/keys.hpp"
 #include "support/json.hpp"
 
@@ -15,7 +16,6 @@ namespace {
 using events::StepEvent;
 using events::WavefrontEvent;
 
-constexpr std::string_view step_kind_names[] = {"control", "alu", "texture", "vertex", "gds", "memory", "wait_ack"};
 constexpr std::pair<const char*, const char*> counter_names[] = {
     {"alu", "ALU in use (share)"},       {"lds", "LDS in use (share)"},      {"l1_requests", "L1 requests a cycle"},
     {"l1_misses", "L1 misses a cycle"},  {"l2_misses", "L2 misses a cycle"}, {"dram_read", "DRAM reads (GB/s)"},
@@ -137,7 +137,7 @@ class Timeline : public ActivityView {
     const isa::CfInstruction& cf = code().cf[step.cf_address];
     slice(
         row.track, step.start, end, fmt::format(FMT_COMPILE("{:02} {}"), step.cf_address, info(cf.op).name),
-        step_kind_names[static_cast<size_t>(step.kind)],
+        events::step_kind_names[static_cast<size_t>(step.kind)],
         fmt::format(FMT_COMPILE(R"({{"wavefront":{},"cf":{},"line":{}}})"), step.wavefront, step.cf_address, cf.line));
   }
 

@@ -7,14 +7,12 @@
 #include "sim/result.hpp"
 #include "studies/kit/kit.hpp"
 #include "support/errors.hpp"
-#include "support/numbers.hpp"
 
 namespace vliw5::cli {
 namespace {
 
 validation::Report run_rows(const Arguments& arguments) {
-  const auto scale = arguments.parsed(
-      "scale", [](const std::string& text) { return parse_count(text, 1, validation::largest_scale); });
+  const auto scale = arguments.count("scale", 1, validation::largest_scale);
   Progress progress;
   validation::Options options{.rows = arguments.all("rows"),
                               .settings = arguments.all("set"),

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "python/bindings/common.hpp"
+#include "sim/events/names.hpp"
 #include "sim/plugins/build.hpp"
 #include "sim/plugins/loader.hpp"
 #include "sim/timing/policies/policies.hpp"
@@ -62,10 +63,9 @@ class TupleType {
 py::object as_tuple(const CacheAccess& access) {
   static const TupleType type("vliw5.Access",
                               {"cycle", "wavefront", "line", "outcome", "evicted", "cf_address", "fetch"});
-  constexpr std::array<std::string_view, 4> outcomes = {"hit", "merge", "miss", "uncached"};
+  const std::string_view outcome = events::cache_outcome_names[static_cast<size_t>(access.outcome)];
   const auto evicted = access.evicted == timing::no_line ? std::nullopt : std::optional(access.evicted);
-  return type(access.cycle, access.wavefront, access.line, outcomes[static_cast<size_t>(access.outcome)], evicted,
-              access.cf_address, access.fetch);
+  return type(access.cycle, access.wavefront, access.line, outcome, evicted, access.cf_address, access.fetch);
 }
 
 // The second argument of a policy: its SIMD, or its cache.
@@ -150,13 +150,11 @@ class PythonScheduler : public InPython<timing::Scheduler> {
   const py::object& shown(const WavefrontView& w) {
     static const TupleType type("vliw5.Wavefront", {"number", "launch_order", "group", "slot", "unit", "cf_address",
                                                     "last_issue", "outstanding_fetches"});
-    constexpr std::array<std::string_view, 7> units = {"control", "alu",    "texture", "vertex",
-                                                       "gds",     "memory", "wait_ack"};
     py::object& tuple = tuple_of(w.slot);
     versions_.resize(objects_->tuples.size());
     const Version version{w.number, w.last_issue, w.next.unit, w.next.cf_address, w.outstanding_fetches};
     if (std::exchange(versions_[w.slot], version) != version || !tuple)
-      tuple = type(w.number, w.launch_order, w.group, w.slot, units[static_cast<size_t>(w.next.unit)],
+      tuple = type(w.number, w.launch_order, w.group, w.slot, events::step_kind_names[static_cast<size_t>(w.next.unit)],
                    w.next.cf_address, w.last_issue, w.outstanding_fetches);
     return tuple;
   }

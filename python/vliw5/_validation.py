@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from . import _core
 from ._device import Settings, setting_texts
+from ._drawing import axes_or_new
 from ._launch import count
-from .plot import _axes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ class Validation:
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Simulated against measured, each row in its own unit."""
-        ax = _axes(ax)
+        ax = axes_or_new(ax)
         ax.axline((1, 1), (10, 10), color="0.7", linewidth=0.8, zorder=0)
         for role, rows in self.rows.groupby("role") if len(self.rows) else ():
             ax.scatter(

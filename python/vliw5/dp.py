@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._device import Chip, Device, Settings, device_for, setting_texts
+from ._drawing import axes_or_new, legend_beside, literal, set_title
 from ._errors import InputError
 from ._files import Path, reading, writing
 from ._kernel import Kernel, Source
@@ -21,7 +22,6 @@ from ._launch import count
 from ._numpy import np
 from ._rerun import rerun
 from ._speedups import require_columns
-from .plot import _axes, _literal, _set_title
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -149,13 +149,13 @@ def plot_rates(table: pd.DataFrame, probes: Sequence[str] | None = None, ax: Axe
     """Each rule's rate as a multiple of the first rule's, from `rates`."""
     columns = list(probes or (["gflops"] if "gflops" in table else table.columns))
     require_columns(table, *columns)
-    ax, width = _axes(ax), 0.8 / len(table)
+    ax, width = axes_or_new(ax), 0.8 / len(table)
     for number, (rule, row) in enumerate((table[columns] / table[columns].iloc[0]).iterrows()):
-        ax.bar(np.arange(len(columns)) - 0.4 + (number + 0.5) * width, row, width, label=_literal(rule))
+        ax.bar(np.arange(len(columns)) - 0.4 + (number + 0.5) * width, row, width, label=literal(rule))
     ax.set_xticks(range(len(columns)), columns)
     ax.set_ylabel(f"rate over {table.index[0]}'s")
-    _set_title(ax, f"Issue rules on {table.attrs.get('label', '')}")
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    set_title(ax, f"Issue rules on {table.attrs.get('label', '')}")
+    legend_beside(ax)
     return ax
 
 
@@ -168,7 +168,7 @@ def plot_accuracy(table: pd.DataFrame, operation: str | None = None, ax: Axes | 
         raise InputError(f"operation must be one of {', '.join(table['operation'].unique())}, not '{operation}'")
     counts = rows.filter(regex="^(to_|beyond)")
     shares = 100 * counts.div(counts.sum(axis=1), axis=0)
-    ax, before = _axes(ax), np.zeros(len(rows))
+    ax, before = axes_or_new(ax), np.zeros(len(rows))
     for column, shade in zip(shares.columns, np.linspace(0.15, 1, len(shares.columns)), strict=True):
         label = column.replace("to_", "up to ").replace("half", "0.5")
         ax.barh(range(len(rows)), shares[column], left=before, label=label, color=colormaps["YlOrRd"](shade))
@@ -176,5 +176,5 @@ def plot_accuracy(table: pd.DataFrame, operation: str | None = None, ax: Axes | 
     names = rows[["multiplier", "rounding"] if operation else ["operation", "multiplier", "rounding"]]
     ax.set_yticks(range(len(rows)), [", ".join(filter(None, parts)) for parts in names.itertuples(index=False)])
     ax.set(xlabel="% of results", xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), title=operation or "")
-    ax.legend(title="error, ulps", loc="upper left", bbox_to_anchor=(1, 1))
+    legend_beside(ax, "error, ulps")
     return ax

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _speedups
+from ._drawing import axes_or_new, legend_beside, literal, set_title
 from ._errors import InputError
 from ._keys import flatten
 from ._labels import chip_label, chips_label, estimate_note, setting_text, target_name
@@ -20,21 +21,8 @@ if TYPE_CHECKING:
 
 Results = Result | Sequence[Result] | Mapping[str, Result]
 
-_TITLE_COLUMNS, _LABEL_COLUMNS = 60, 36
+_LABEL_COLUMNS = 36
 _MOST_LABELLED_BARS = 40
-
-
-def _axes(ax: Axes | None) -> Axes:
-    if ax is not None:
-        return ax
-    from matplotlib import pyplot
-
-    return pyplot.subplots(layout="constrained")[1]
-
-
-def _literal(text: object) -> str:
-    """Matplotlib would read what lies between dollar signs as mathematics."""
-    return str(text).replace("$", r"\$")
 
 
 def _colour(number: int) -> Any:
@@ -45,7 +33,7 @@ def _colour(number: int) -> Any:
 
 
 def _key_label(key: str) -> str:
-    return _literal(key) + (" (unvalidated)" if str(key).startswith(("energy.", "power.")) else "")
+    return literal(key) + (" (unvalidated)" if str(key).startswith(("energy.", "power.")) else "")
 
 
 def _label(result: Result) -> str:
@@ -58,7 +46,7 @@ def _chip_of(stats: Mapping[str, Any]) -> str:
 
 
 def _narrow(label: object) -> str:
-    return _literal(textwrap.fill(str(label), _LABEL_COLUMNS, break_on_hyphens=False))
+    return literal(textwrap.fill(str(label), _LABEL_COLUMNS, break_on_hyphens=False))
 
 
 def _timed(results: Results) -> list[tuple[str, dict[str, Any]]]:
@@ -72,12 +60,6 @@ def _timed(results: Results) -> list[tuple[str, dict[str, Any]]]:
     if not labelled or any("cycles" not in stats for _, stats in labelled):
         raise InputError("this plot needs results with timing")
     return labelled
-
-
-def _set_title(ax: Axes, *lines: str) -> None:
-    """A changed chip's label may be long."""
-    wrapped = [textwrap.fill(line, _TITLE_COLUMNS, break_on_hyphens=False) for line in lines if line]
-    ax.set_title(_literal("\n".join(wrapped)), fontsize="medium")
 
 
 def _subject(table: pd.DataFrame) -> str:
@@ -96,7 +78,7 @@ def _refuse_repeats(table: pd.DataFrame, shown: Sequence[str]) -> None:
 
 def slots(result: Result, ax: Axes | None = None) -> Axes:
     """The share of bundles that use each of x, y, z, w and t, by kind of operation."""
-    ax, mix = _axes(ax), result.stats["alu"]["mix"]
+    ax, mix = axes_or_new(ax), result.stats["alu"]["mix"]
     below = np.zeros(len(mix))
     for number, kind in enumerate(mix["x"]):
         shares = np.array([100 * kinds[kind] for kinds in mix.values()])
@@ -104,15 +86,15 @@ def slots(result: Result, ax: Axes | None = None) -> Axes:
             ax.bar(list(mix), shares, bottom=below, label=kind, color=f"C{number}")
         below += shares
     ax.set(xlabel="slot", ylabel="% of bundles", ylim=(0, 100))
-    _set_title(ax, _label(result))
+    set_title(ax, _label(result))
     if below.any():
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        legend_beside(ax)
     return ax
 
 
 def cycles(results: Results, ax: Axes | None = None) -> Axes:
     """Where the SIMDs' cycles went, a bar for each result."""
-    labelled, ax = _timed(results), _axes(ax)
+    labelled, ax = _timed(results), axes_or_new(ax)
     before = np.zeros(len(labelled))
     for number, cause in enumerate(labelled[0][1]["simd_cycles"]):
         shares = np.array([100 * s["simd_cycles"][cause] / sum(s["simd_cycles"].values()) for _, s in labelled])
@@ -122,8 +104,8 @@ def cycles(results: Results, ax: Axes | None = None) -> Axes:
     ax.set_yticks(range(len(labelled)), [label for label, _ in labelled])
     ax.set(xlabel="% of SIMD cycles", xlim=(0, 100), ylim=(len(labelled) - 0.5, -0.5))
     if isinstance(results, Mapping):
-        _set_title(ax, "; ".join(dict.fromkeys(_chip_of(stats) for _, stats in labelled)))
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        set_title(ax, "; ".join(dict.fromkeys(_chip_of(stats) for _, stats in labelled)))
+    legend_beside(ax)
     return ax
 
 
@@ -132,7 +114,7 @@ def roofline(results: Results, ax: Axes | None = None) -> Axes:
 
     A result with no flops or no traffic has no place on the axes, and is left out.
     """
-    labelled, ax = _timed(results), _axes(ax)
+    labelled, ax = _timed(results), axes_or_new(ax)
     points = [(label, sum(s["gflops"].values()), s["dram"]["gb_per_s"]) for label, s in labelled]
     placed = [(label, gflops / traffic, gflops) for label, gflops, traffic in points if gflops and traffic]
     ends = [0.1, 100.0] + [intensity for _, intensity, _ in placed]
@@ -161,15 +143,15 @@ def lines(table: pd.DataFrame, x: str, y: str, by: str | Sequence[str] | None = 
     groups = [by] if isinstance(by, str) else list(by or ())
     require_columns(table, x, y, *groups)
     _refuse_repeats(table.dropna(subset=[x]), [x, *groups])
-    ax = _axes(ax)
+    ax = axes_or_new(ax)
     for _, rows in table.groupby(groups, sort=False, dropna=False) if groups else [(None, table)]:
         ordered = rows.sort_values(x) if rows[x].dtype.kind in "iuf" else rows
         label = ", ".join(setting_text(rows[column].iloc[0]) for column in groups)
-        ax.plot(ordered[x], ordered[y], "o-", label=_literal(label or "(none)"))
+        ax.plot(ordered[x], ordered[y], "o-", label=literal(label or "(none)"))
     ax.set(xlabel=_key_label(x), ylabel=_key_label(y))
-    _set_title(ax, _subject(table))
+    set_title(ax, _subject(table))
     if groups:
-        ax.legend(title=_literal(", ".join(groups)))
+        ax.legend(title=literal(", ".join(groups)))
     return ax
 
 
@@ -182,19 +164,19 @@ def speedups(
     """
     if baseline is not None or choices or list(table.index[-1:]) != [MEAN]:
         table = _speedups.speedups(table, baseline or {}, **choices)
-    ax, places, width = _axes(ax), np.arange(len(table)), 0.8 / len(table.columns)
+    ax, places, width = axes_or_new(ax), np.arange(len(table)), 0.8 / len(table.columns)
     for number, design in enumerate(table):
-        bars = ax.bar(places - 0.4 + (number + 0.5) * width, table[design], width, label=_literal(design))
+        bars = ax.bar(places - 0.4 + (number + 0.5) * width, table[design], width, label=literal(design))
         if table.size <= _MOST_LABELLED_BARS:
             ax.bar_label(bars, fmt="%.2f", fontsize="x-small", padding=2, rotation=90 if table.size > 12 else 0)
     ax.axhline(1, color="black", linewidth=0.8)
     ax.axvline(len(table) - 1.5, color="grey", linewidth=0.8, linestyle=":")
-    ax.set_xticks(places, map(_literal, table.index), rotation=30, ha="right", rotation_mode="anchor")
+    ax.set_xticks(places, map(literal, table.index), rotation=30, ha="right", rotation_mode="anchor")
     value = table.attrs.get("value", "seconds")
     gain = "speed-up" if value in ("seconds", "cycles") else f"gain in {_key_label(value)}"
-    ax.set_ylabel(f"{gain} over {_literal(table.attrs.get('baseline', 'the baseline'))}")
+    ax.set_ylabel(f"{gain} over {literal(table.attrs.get('baseline', 'the baseline'))}")
     ax.margins(y=0.12)
-    _set_title(ax, table.attrs.get("chips", ""), table.attrs.get("estimate", ""))
+    set_title(ax, table.attrs.get("chips", ""), table.attrs.get("estimate", ""))
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=min(len(table.columns), 2), frameon=False)
     return ax
 
@@ -221,14 +203,14 @@ def pareto(
     """Every point of a sweep, with a line through its `pareto_front`, whose points the columns `label` name."""
     names = [label] if isinstance(label, str) else list(label)
     require_columns(table, *names)
-    front, ax = pareto_front(table, x, y, maximize), _axes(ax)
+    front, ax = pareto_front(table, x, y, maximize), axes_or_new(ax)
     ax.scatter(table[x], table[y], color="lightgrey")
     ax.plot(front[x], front[y], "o-", drawstyle="steps-post")
     for row in front.to_dict("records") if names else []:
-        text = ", ".join(_literal(row[name]) for name in names)
+        text = ", ".join(literal(row[name]) for name in names)
         ax.annotate(text, (row[x], row[y]), xytext=(4, 4), textcoords="offset points", fontsize="small")
     ax.set(xlabel=_key_label(x), ylabel=_key_label(y))
-    _set_title(ax, _subject(table), f"Labels: {', '.join(names)}" if names else "")
+    set_title(ax, _subject(table), f"Labels: {', '.join(names)}" if names else "")
     return ax
 
 
@@ -236,11 +218,11 @@ def heatmap(table: pd.DataFrame, x: str, y: str, value: str, ax: Axes | None = N
     """Column `value` of a sweep over two of its axes."""
     require_columns(table, x, y, value)
     _refuse_repeats(table, [x, y])
-    ax, grid = _axes(ax), table.pivot(index=y, columns=x, values=value)
+    ax, grid = axes_or_new(ax), table.pivot(index=y, columns=x, values=value)
     image = ax.imshow(grid.to_numpy(float), origin="lower", aspect="auto")
-    ax.set_xticks(range(len(grid.columns)), map(_literal, grid.columns))
-    ax.set_yticks(range(len(grid.index)), map(_literal, grid.index))
-    ax.set(xlabel=_literal(x), ylabel=_literal(y))
-    _set_title(ax, _subject(table))
+    ax.set_xticks(range(len(grid.columns)), map(literal, grid.columns))
+    ax.set_yticks(range(len(grid.index)), map(literal, grid.index))
+    ax.set(xlabel=literal(x), ylabel=literal(y))
+    set_title(ax, _subject(table))
     ax.figure.colorbar(image, ax=ax, label=_key_label(value))
     return ax

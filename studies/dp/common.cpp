@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <filesystem>
 
 #include "support/embedded.hpp"
 
@@ -23,6 +24,12 @@ void require_doubles(const config::Config& chip) {
 }
 
 std::string kernel_text(std::string_view file) { return std::string(embedded_text(dp_kernel_files(), file)); }
+
+void make_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw InputError(fmt::format("cannot make the folder {}: {}", path, error.message()));
+}
 
 double rounded(double value, int decimals) {
   const double scale = std::pow(10, decimals);

@@ -24,6 +24,9 @@ void require_doubles(const config::Config& chip);
 // The text of a file of kernels/.
 std::string kernel_text(std::string_view file);
 
+// With the folders above it, unless it is there.
+void make_folder(const std::string& path);
+
 double rounded(double value, int decimals);
 // Adds the key "notes", and their text.
 void add_notes(Report& report, const std::vector<std::string>& notes);

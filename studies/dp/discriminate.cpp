@@ -132,9 +132,7 @@ void require_writable(const std::filesystem::path& folder) {
 }
 
 void save(const std::filesystem::path& folder, const Design& design, const config::Config& chip, const Report& report) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+  make_folder(folder);
   std::list<OutputFile> files;
   const auto file = [&](const std::string& name) -> OutputFile& {
     return files.emplace_back((folder / name).string());

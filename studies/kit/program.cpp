@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "sim/config/chips.hpp"
+#include "studies/dp/common.hpp"
 #include "studies/dp/hypothesis.hpp"
 #include "studies/kit/kit.hpp"
 #include "studies/kit/probes.hpp"
@@ -141,12 +142,9 @@ std::string program_text() {
 }  // namespace
 
 std::string write_program(const std::string& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(fmt::format("cannot make the folder {}: {}", folder, error.message()));
+  dp::make_folder(folder);
   const std::string path = std::filesystem::path(folder) / "kit.c";
-  OutputFile file(path);
-  file.commit(program_text());
+  write_file(path, program_text());
   return fmt::format("Wrote {}. Its first lines say how to build and run it. `vliw5 fit` reads what it prints.\n",
                      path);
 }

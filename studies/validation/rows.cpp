@@ -1,6 +1,5 @@
 #include "studies/validation/rows.hpp"
 
-#include <algorithm>
 #include <boost/lexical_cast.hpp>
 #include <boost/tokenizer.hpp>
 
@@ -16,8 +15,7 @@ namespace {
 
 // Without the header.
 std::vector<std::vector<std::string>> read_table(std::string_view name) {
-  const EmbeddedFile& file = *std::ranges::find(validation_tables(), name, &EmbeddedFile::name);
-  const std::vector<std::string> lines = source_lines(file.text);
+  const std::vector<std::string> lines = source_lines(embedded_text(validation_tables(), name));
   std::vector<std::vector<std::string>> table;
   for (size_t i = 1; i < lines.size(); ++i) {
     if (lines[i].empty()) continue;

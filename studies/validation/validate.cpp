@@ -27,17 +27,17 @@ std::vector<Row> select(const std::vector<std::string>& selectors) {
   std::vector<Row> chosen;
   for (const Row& row : rows()) {
     const std::vector<std::string> names = names_of(row);
-    const auto matches = [&](const std::string& s) { return std::count(names.begin(), names.end(), to_lower(s)) > 0; };
-    if (selectors.empty() || std::any_of(selectors.begin(), selectors.end(), matches)) chosen.push_back(row);
+    const auto matches = [&](const std::string& s) { return std::ranges::count(names, to_lower(s)) > 0; };
+    if (selectors.empty() || std::ranges::any_of(selectors, matches)) chosen.push_back(row);
     known.insert(known.end(), names.begin(), names.end());
   }
   for (const std::string& selector : selectors) {
-    if (std::count(known.begin(), known.end(), to_lower(selector)) == 0) {
+    if (std::ranges::count(known, to_lower(selector)) == 0) {
       throw InputError(fmt::format("no row has the id, chip, category, group, role or experiment '{}'{}", selector,
                                    suggestion(selector, known)));
     }
   }
-  std::stable_sort(chosen.begin(), chosen.end(), [](const Row& a, const Row& b) { return a.category < b.category; });
+  std::ranges::stable_sort(chosen, {}, &Row::category);
   return chosen;
 }
 

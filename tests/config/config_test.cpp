@@ -40,8 +40,7 @@ TEST(Chips, HaveThePublishedPeaks) {
         {"rv710", 96, 6.4},       {"rv730", 480, 32},     {"rv740", 960, 51.2},    {"cedar", 104, 12.8},
         {"redwood", 620, 64},     {"hd5850", 2088, 128},  {"turks", 768, 64},      {"barts", 2016, 134.4},
         {"hd6450", 200, 12.8}}) {
-    // The HD 6450's preset has the memory clock of the board that was measured.
-    const Config c = peak.name == std::string("hd6450") ? chip(peak.name, {"clock.memory_mhz=800"}) : chip(peak.name);
+    const Config c = chip(peak.name);
     EXPECT_NEAR(c.simd.count * c.simd.units * 2 * c.simd.slots * c.clock.engine_mhz / 1e3, peak.gflops, 0.6)
         << peak.name;
     EXPECT_NEAR(c.peak_dram_gb_per_s(), peak.gb_per_s, 0.06) << peak.name;

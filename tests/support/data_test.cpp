@@ -24,8 +24,6 @@ using testing::ElementsAre;
 
 class Files : public testing::Test {
  protected:
-  Files() { fs::create_directories(folder); }
-  ~Files() override { fs::remove_all(folder); }
   long entries() const { return std::distance(fs::directory_iterator(folder), {}); }
 
   Array npy(const std::string& header, const std::string& data) const {
@@ -33,7 +31,8 @@ class Files : public testing::Test {
     return read_npy(path);
   }
 
-  const fs::path folder = fs::temp_directory_path() / ("vliw5-files-" + std::to_string(getpid()));
+  const TemporaryFolder scratch;
+  const fs::path folder = scratch.path();
   const std::string path = folder / "file";
 };
 
