@@ -1,4 +1,4 @@
-// What CUDA's and C's own headers would give a kernel: keywords, types, limits and ids.
+// What CUDA's headers would give a kernel: keywords, types and ids. C's types and limits come from clang's headers.
 // __global__, __device__, __host__, __shared__ and __constant__ get their meaning later, in clang.cpp.
 // A function that is only declared comes from ../library, whose il.h explains the labels.
 #define __CUDACC__ 1
@@ -9,58 +9,28 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define assert(...) ((void)0)
-#define NULL __null
-#define offsetof __builtin_offsetof
 
 // Without lines of its own, its code counts to the caller's. As a template, it gives way to a program's own function.
 #define __INLINE __device__ inline __attribute__((nodebug))
 #define __API template <int = 0> __INLINE
 
-typedef __SIZE_TYPE__ size_t, uintptr_t;
-typedef __PTRDIFF_TYPE__ ptrdiff_t, intptr_t;
-typedef signed char int8_t;
-typedef short int16_t;
-typedef int int32_t;
-typedef long int64_t;
-typedef unsigned char uint8_t;
-typedef unsigned short uint16_t, ushort;
-typedef unsigned uint32_t, uint;
-typedef unsigned long uint64_t, ulong;
+typedef unsigned short ushort;
+typedef unsigned uint;
+typedef unsigned long ulong;
 
-#define CHAR_BIT 8
-#define UCHAR_MAX 255
-#define SHRT_MAX 32767
-#define SHRT_MIN (-32768)
-#define USHRT_MAX 65535
-#define INT_MAX __INT_MAX__
-#define INT_MIN (-INT_MAX - 1)
-#define UINT_MAX (~0U)
-#define LLONG_MAX __LONG_LONG_MAX__
-#define LLONG_MIN (-LLONG_MAX - 1)
-#define ULLONG_MAX (~0ULL)
-#define LONG_MAX LLONG_MAX
-#define LONG_MIN LLONG_MIN
-#define ULONG_MAX ULLONG_MAX
-#define INT32_MAX INT_MAX
-#define INT32_MIN INT_MIN
-#define UINT32_MAX UINT_MAX
-#define INT64_MAX LLONG_MAX
-#define INT64_MIN LLONG_MIN
-#define UINT64_MAX ULLONG_MAX
-#define FLT_MAX __FLT_MAX__
-#define FLT_MIN __FLT_MIN__
-#define FLT_EPSILON __FLT_EPSILON__
-#define DBL_MAX __DBL_MAX__
-#define DBL_MIN __DBL_MIN__
-#define DBL_EPSILON __DBL_EPSILON__
+#undef __LONG_MAX__
+#define __LONG_MAX__ __LONG_LONG_MAX__
 #define INFINITY __builtin_inff()
 #define HUGE_VAL __builtin_inf()
 #define NAN __builtin_nanf("")
 #define M_E 2.71828182845904523536
 #define M_LN2 0.69314718055994530942
+#define M_LN10 2.30258509299404568402
+#define M_LOG2E 1.44269504088896340736
 #define M_PI 3.14159265358979323846
 #define M_PI_2 (M_PI / 2)
 #define M_PI_4 (M_PI / 4)
+#define M_1_PI (1 / M_PI)
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 (M_SQRT2 / 2)
 
@@ -106,11 +76,10 @@ __device__ int printf(const char* format, ...) asm("printf");
 #define memset __builtin_memset
 template <class T> __INLINE T __ldg(const T* p) { return *p; }
 
-__device__ void __texture() __attribute__((unavailable("CUDA's textures are not supported; pass a pointer")));
-#define tex1Dfetch(...) __texture()
-#define tex1D(...) __texture()
-#define tex2D(...) __texture()
-#define tex3D(...) __texture()
+#define tex1D(...) ({ static_assert(false, "CUDA's textures are not supported; pass a pointer"); 0; })
+#define tex1Dfetch tex1D
+#define tex2D tex1D
+#define tex3D tex1D
 
 namespace std {
 using ::size_t, ::ptrdiff_t, ::printf;

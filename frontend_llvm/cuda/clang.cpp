@@ -20,17 +20,9 @@ using opencl_c::Words;
 
 // The host is only a stand-in too. Device code takes from it the sizes of pointers and the alignment of doubles.
 Finished run_clang(const opencl_c::Toolchain& tools, const Words& stage, std::string_view source) {
-  Words options = {"-x",
-                   "cuda",
-                   "-target",
-                   "i386-linux-gnu",
-                   "-malign-double",
-                   "-std=c++17",
-                   "-nogpuinc",
-                   "-nostdinc",
-                   "--cuda-device-only",
-                   "-ffreestanding",
-                   "-fno-strict-aliasing"};
+  Words options = option_words(
+      "-x cuda -target i386-linux-gnu -malign-double -std=c++17 -nogpuinc -nostdlibinc --cuda-device-only "
+      "-ffreestanding -fno-strict-aliasing -Wno-reserved-user-defined-literal");
   options.insert(options.end(), stage.begin(), stage.end());
   return tools.run_clang(options, source);
 }
@@ -73,6 +65,8 @@ std::string with_missing_headers_as_errors(std::string_view preprocessed) {
 Finished preprocess(const opencl_c::Toolchain& tools, const opencl_c::Input& input, const Words& more_options) {
   // -MG lets it go on without a header, and -fms-extensions expands the macros in #pragma unroll.
   Words options = {"-E", "-dI", "-MD", "-MF", "/dev/null", "-Xclang", "-MG", "-fms-extensions"};
+  for (const char* name : {"stddef.h", "stdint.h", "limits.h", "float.h"})
+    options.insert(options.end(), {"-include", name});
   for (const Words& more : {opencl_c::own_folder(input), opencl_c::cuda_options(input.options), more_options})
     options.insert(options.end(), more.begin(), more.end());
   std::string source;
@@ -88,15 +82,9 @@ DeviceCode device_code_of(const opencl_c::Toolchain& tools, const opencl_c::Inpu
 std::string bitcode_of(const opencl_c::Toolchain& tools, const opencl_c::Input& input, const DeviceCode& code,
                        std::string& log) {
   // The types of a kernel's parameters are only in the full debugging information.
-  Words options = {"-S",
-                   "-emit-llvm",
-                   "-g",
-                   "-fdebug-compilation-dir=/",
-                   "-fno-discard-value-names",
-                   "-Wno-register",
-                   "-Wno-c++11-narrowing"};
-  for (const char* option : {"-emit-llvm-bc", "-debug-info-kind=standalone", "-fcuda-allow-variadic-functions"})
-    options.insert(options.end(), {"-Xclang", option});
+  Words options = option_words(
+      "-S -emit-llvm -g -fdebug-compilation-dir=/ -fno-discard-value-names -Wno-register -Wno-c++11-narrowing "
+      "-Xclang -emit-llvm-bc -Xclang -debug-info-kind=standalone -Xclang -fcuda-allow-variadic-functions");
   if (!tools.target.doubles) options.insert(options.end(), {"-Xclang", "-cl-single-precision-constant"});
   for (const char* space : {"global", "device", "host", "shared", "constant"})
     options.push_back(fmt::format("-D__{0}__=__attribute__(({0}))", space));

@@ -109,11 +109,19 @@ __SAME_BITS(__double_as_longlong, long, double) __SAME_BITS(__longlong_as_double
 __API int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
 __API int __double2loint(double x) { return __double_as_longlong(x); }
 __API double __hiloint2double(int high, int low) { return __longlong_as_double((ulong)high << 32 | (uint)low); }
-__device__ int __float2int_rn(float) asm("_Z19convert_int_sat_rtef");
-__device__ int __float2int_rz(float) asm("_Z19convert_int_sat_rtzf");
-__device__ int __float2int_ru(float) asm("_Z19convert_int_sat_rtpf");
-__device__ int __float2int_rd(float) asm("_Z19convert_int_sat_rtnf");
-__API float __int2float_rn(int x) { return x; }
+
+// Conversions in each of the four directions of rounding. A label is OpenCL C's, in the parts around the direction.
+#define __ROUNDED(name, To, From, label, from) \
+  __device__ To name##_rn(From) asm(label "_rte" from); \
+  __device__ To name##_rz(From) asm(label "_rtz" from); \
+  __device__ To name##_ru(From) asm(label "_rtp" from); \
+  __device__ To name##_rd(From) asm(label "_rtn" from);
+#define __INTEGER(name, T, label, letter) \
+  __ROUNDED(__float2##name, T, float, label, "f") __ROUNDED(__##name##2float, float, T, "_Z17convert_float", letter) \
+  __ROUNDED(__double2##name, T, double, label, "d") __ROUNDED(__##name##2double, double, T, "_Z18convert_double", letter)
+__INTEGER(int, int, "_Z19convert_int_sat", "i") __INTEGER(uint, uint, "_Z20convert_uint_sat", "j")
+__INTEGER(ll, long, "_Z20convert_long_sat", "l") __INTEGER(ull, ulong, "_Z21convert_ulong_sat", "m")
+__ROUNDED(__double2float, float, double, "_Z17convert_float", "d")
 
 __device__ uint __umul24(uint, uint) asm("_Z5mul24jj");
 __device__ int __mulhi(int, int) asm("_Z6mul_hiii");

@@ -101,6 +101,28 @@ def test_a_long_has_64_bits():
     assert run(source, np.zeros(2, np.int64), 2**33).tolist() == [2**40 + 3 * 2**33, 8]
 
 
+def test_cs_limits():
+    source = "__global__ void k(long* o) { o[0] = LONG_MIN; o[1] = ULONG_MAX / 2; o[2] = UINT16_MAX + INT64_C(1); }"
+    assert run(source, np.zeros(3, np.int64)).tolist() == [-(2**63), 2**63 - 1, 2**16]
+
+
+def test_conversions_round_as_their_names_say():
+    wanted = {
+        "__float2int_rn(x)": 2,
+        "__float2uint_ru(x)": 3,
+        "__float2ll_rd(-x)": -3,
+        "__double2ull_rz(x * 0x1p40)": 5 * 2**39,
+        "__double2int_ru(-x)": -2,
+        "__uint2float_rd(UINT_MAX - (int)x)": 2**32 - 256,
+        "__ll2double_ru((1L << 53) + (int)x + 1)": 2**53 + 4,
+        "__int2float_rn(x)": 2,
+        "__double2float_ru(x + 1e-12)": 2.5 + 2**-22,
+    }
+    stores = "".join(f"out[{i}] = {call};" for i, call in enumerate(wanted))
+    got = run(f"__global__ void k(double* out, float x) {{ {stores} }}", np.zeros(len(wanted)), 2.5)
+    assert got.tolist() == list(wanted.values())
+
+
 @pytest.mark.parametrize("place", ["out", "shared"])
 @pytest.mark.parametrize(
     ("name", "dtype", "call", "wanted"),
@@ -214,7 +236,7 @@ template <int n> __global__ void apply(int* a, Scale scale) {
 int main() {
   int* a;
   cudaMalloc(&a, 8);
-  std::cout << "} __global__ {" << '}';
+  std::cout << "} __global__ {" << '}' << R"(")" << 1'000 << "%"PRIu64;
   app::apply<2><<<1, 1>>>(a, app::Scale(app::data));
 }"""
 
@@ -238,7 +260,11 @@ def test_a_launch_bound_allows_a_large_block():
         (REDUCTION, {}, "'sum' is a template, so name an instance"),
         ("__global__ void k() {}", {"kernel": "j"}, "there is no kernel 'j', only k"),
         ("__global__ void k() {}", {"options": "-cl-mad-enable"}, "is not a CUDA build option"),
-        ("texture<float> t;\n__global__ void k(float* a) { *a = tex1Dfetch(t, 0); }", {}, "textures are not supported"),
+        (
+            "texture<float> t;\n__global__ void k(float* a) { *a = tex1Dfetch(t, 0); }",
+            {},
+            "failed\nk.cu:2:53: error: static assertion failed: CUDA's textures are not supported",
+        ),
         ("int main() {", {}, "the file holds no kernel"),
         ("__global__ void k(int* a) {\natomicAdd(a, 1); }", {"chip": "hd4870"}, "k.cu:2"),
         ('__global__ void k() {\nasm volatile("exit;"); }', {}, "cannot run inline assembly"),

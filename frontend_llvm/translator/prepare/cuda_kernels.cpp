@@ -9,7 +9,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
-#include <functional>
+#include <deque>
 
 #include "frontend_llvm/translator/prepare/prepare.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
@@ -76,14 +76,17 @@ class KernelRewriter {
 
   void rewrite() {
     const llvm::DITypeRefArray types = old_.getSubprogram()->getType()->getTypeArray();  // The first is the result's.
-    for (llvm::Argument& parameter : old_.args()) add_parameter(parameter, plain(types[parameter.getArgNo() + 1]));
+    for (llvm::Argument& parameter : old_.args())
+      parameter.replaceAllUsesWith(add_parameter(parameter, plain(types[parameter.getArgNo() + 1])));
     add_variables();
 
-    auto* const type = llvm::FunctionType::get(build_.getVoidTy(), types_, false);
+    const auto argument_types =
+        llvm::map_to_vector(stand_ins_, [](const auto& stand_in) { return stand_in.getType(); });
+    auto* const type = llvm::FunctionType::get(build_.getVoidTy(), argument_types, false);
     llvm::Function* const function = llvm::Function::Create(type, old_.getLinkage(), "", old_.getParent());
     function->setAttributes(llvm::AttributeList::get(context_, old_.getAttributes().getFnAttrs(), {}, attributes_));
     function->setSubprogram(old_.getSubprogram());
-    for (llvm::Argument& argument : function->args()) connections_[argument.getArgNo()](&argument);
+    for (llvm::Argument& argument : function->args()) stand_ins_[argument.getArgNo()].replaceAllUsesWith(&argument);
     function->splice(function->end(), &old_);
     function->takeName(&old_);
     old_.eraseFromParent();
@@ -93,39 +96,40 @@ class KernelRewriter {
 
  private:
   using Kind = isa::Argument::Kind;
-  using Connection = std::function<void(llvm::Value*)>;  // Puts a new argument to use.
 
-  void add(isa::Argument argument, llvm::Type* type, Connection connection, const llvm::AttrBuilder& attributes) {
+  // Gives a value that stands for the argument until the new function is made.
+  llvm::Value* add(isa::Argument argument, llvm::Type* type, llvm::ArrayRef<llvm::Attribute> attributes = {}) {
     kernel_.metadata.arguments.push_back(std::move(argument));
-    types_.push_back(type);
-    connections_.push_back(std::move(connection));
     attributes_.push_back(llvm::AttributeSet::get(context_, attributes));
+    return &stand_ins_.emplace_back(type);
   }
 
-  void add_buffer(const std::string& name, const DIType* elements, unsigned in, bool is_alone, Connection connection) {
-    llvm::AttrBuilder attributes(context_);
-    if (is_alone) attributes.addAttribute(llvm::Attribute::NoAlias);
+  llvm::Value* add_buffer(const std::string& name, const DIType* elements, unsigned in, bool is_alone) {
     const Kind kind = in == space::local ? Kind::local : in == space::constant ? Kind::constant : Kind::global;
     const bool is_const = elements && elements->getTag() == dwarf::DW_TAG_const_type;
-    add({.name = name, .kind = kind, .type = element_word(elements), .qualifiers = is_const ? "const" : ""},
-        build_.getPtrTy(in), std::move(connection), attributes);
+    const isa::Argument buffer{
+        .name = name, .kind = kind, .type = element_word(elements), .qualifiers = is_const ? "const" : ""};
+    if (!is_alone) return add(buffer, build_.getPtrTy(in));
+    return add(buffer, build_.getPtrTy(in), llvm::Attribute::get(context_, llvm::Attribute::NoAlias));
   }
 
-  void add_pointer(const std::string& name, const DIType* type, bool is_restricted, const Connection& connection) {
-    add_buffer(name, llvm::cast<llvm::DIDerivedType>(type)->getBaseType(), space::global, is_restricted,
-               [=, this](llvm::Value* buffer) { connection(build_.CreateAddrSpaceCast(buffer, build_.getPtrTy())); });
+  llvm::Value* add_pointer(const std::string& name, const DIType* type, bool is_restricted) {
+    const DIType* const elements = llvm::cast<llvm::DIDerivedType>(type)->getBaseType();
+    return build_.CreateAddrSpaceCast(add_buffer(name, elements, space::global, is_restricted), build_.getPtrTy());
+  }
+
+  llvm::Type* bytes_of(const DIType* type) {
+    return llvm::ArrayType::get(build_.getInt8Ty(), type->getSizeInBits() / 8);
   }
 
   // No launch can put a pointer among a structure's bytes, so one that holds a pointer is passed member by member.
   void add_structure(const std::string& name, const DIType* type, llvm::Value* place) {
-    if (is_pointer(type))
-      return add_pointer(name, type, false, [=, this](llvm::Value* pointer) { build_.CreateStore(pointer, place); });
-    const uint64_t bytes = type->getSizeInBits() / 8;
-    if (!holds_pointer(type))
-      return add(
-          {.name = name, .type = element_word(type)}, build_.getPtrTy(),
-          [=, this](llvm::Value* passed) { build_.CreateMemCpy(place, {}, passed, {}, bytes); },
-          llvm::AttrBuilder(context_).addByValAttr(llvm::ArrayType::get(build_.getInt8Ty(), bytes)));
+    if (is_pointer(type)) return void(build_.CreateStore(add_pointer(name, type, false), place));
+    if (!holds_pointer(type)) {
+      const auto by_value = llvm::Attribute::getWithByValType(context_, bytes_of(type));
+      llvm::Value* const passed = add({.name = name, .type = element_word(type)}, build_.getPtrTy(), by_value);
+      return void(build_.CreateMemCpy(place, {}, passed, {}, type->getSizeInBits() / 8));
+    }
     for (const llvm::DIDerivedType* member : members_of(type)) {
       if (member->isBitField()) refuse(old_, fmt::format("the parameter '{}' has both pointers and bit-fields", name));
       add_structure(member->getName().empty() ? name : name + "." + member->getName().str(), plain(member),
@@ -133,22 +137,16 @@ class KernelRewriter {
     }
   }
 
-  void add_parameter(llvm::Argument& parameter, const DIType* type) {
+  llvm::Value* add_parameter(const llvm::Argument& parameter, const DIType* type) {
     const std::string name = parameter.hasName() ? parameter.getName().str() : "unnamed";
-    const auto replace = [&parameter](llvm::Value* value) { parameter.replaceAllUsesWith(value); };
-    if (is_pointer(type)) return add_pointer(name, type, parameter.hasNoAliasAttr(), replace);
-    if (parameter.getType()->isPointerTy()) {
-      llvm::AllocaInst* copy = build_.CreateAlloca(llvm::ArrayType::get(build_.getInt8Ty(), type->getSizeInBits() / 8));
-      copy->setAlignment(std::max(llvm::Align(isa::register_bytes), parameter.getParamAlign().valueOrOne()));
-      replace(copy);
-      return add_structure(name, type, copy);
-    }
-    llvm::Type* const own = parameter.getType();
-    const bool is_bool = own->isIntegerTy(1);
-    add(
-        {.name = name, .type = element_word(type)}, is_bool ? build_.getInt8Ty() : own,
-        [=, this](llvm::Value* value) { replace(is_bool ? build_.CreateIsNotNull(value) : value); },
-        llvm::AttrBuilder(context_));
+    if (is_pointer(type)) return add_pointer(name, type, parameter.hasNoAliasAttr());
+    const isa::Argument number{.name = name, .type = element_word(type)};
+    if (parameter.getType()->isIntegerTy(1)) return build_.CreateIsNotNull(add(number, build_.getInt8Ty()));
+    if (!parameter.getType()->isPointerTy()) return add(number, parameter.getType());
+    llvm::AllocaInst* const copy = build_.CreateAlloca(bytes_of(type));
+    copy->setAlignment(std::max(llvm::Align(isa::register_bytes), parameter.getParamAlign().valueOrOne()));
+    add_structure(name, type, copy);
+    return copy;
   }
 
   bool is_in_kernel(const llvm::User* user) const {
@@ -176,12 +174,10 @@ class KernelRewriter {
   void add_in_place_of(const std::vector<llvm::GlobalVariable*>& variables) {
     const llvm::GlobalVariable& first = *variables[0];
     const llvm::DIGlobalVariable* source = source_of(first);
-    add_buffer(name_of(&first), source ? source->getType() : nullptr, first.getAddressSpace(), true,
-               [=, this](llvm::Value* buffer) {
-                 for (llvm::GlobalVariable* variable : variables)
-                   variable->replaceUsesWithIf(buffer,
-                                               [&](const llvm::Use& use) { return is_in_kernel(use.getUser()); });
-               });
+    llvm::Value* buffer =
+        add_buffer(name_of(&first), source ? source->getType() : nullptr, first.getAddressSpace(), true);
+    for (llvm::GlobalVariable* variable : variables)
+      variable->replaceUsesWithIf(buffer, [&](const llvm::Use& use) { return is_in_kernel(use.getUser()); });
   }
 
   Signature& kernel_;
@@ -190,9 +186,8 @@ class KernelRewriter {
   // Constants become instructions just before their users, so the first instruction stays a place before them all.
   llvm::IRBuilder<> build_{
       llvm::IRBuilder<>(&old_.getEntryBlock().front()).CreateAlloca(llvm::Type::getInt8Ty(context_))};
-  std::vector<llvm::Type*> types_;
+  std::deque<llvm::Argument> stand_ins_;
   std::vector<llvm::AttributeSet> attributes_;
-  std::vector<Connection> connections_;
 };
 
 // Clang leaves strings and the values of local arrays in no address space.

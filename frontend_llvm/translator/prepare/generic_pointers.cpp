@@ -51,14 +51,12 @@ class Resolver {
 
   void resolve() {
     std::vector<llvm::AddrSpaceCastInst*> casts;
+    std::vector<Instruction*> accesses;
     for (Instruction& instruction : llvm::instructions(function_)) {
       if (auto* cast = llvm::dyn_cast<llvm::AddrSpaceCastInst>(&instruction)) casts.push_back(cast);
-      if (const size_t count = pointers_used_by(instruction).size()) pending_.emplace_back(&instruction, count - 1);
+      if (!pointers_used_by(instruction).empty()) accesses.push_back(&instruction);
     }
-    while (!pending_.empty()) {
-      const auto [access, which] = pending_.pop_back_val();
-      resolve(*access, which);
-    }
+    for (Instruction* access : llvm::reverse(accesses)) resolve(*access, pointers_used_by(*access).size() - 1);
     for (llvm::AddrSpaceCastInst* cast : casts) {
       llvm::IRBuilder<> build(cast);
       cast->replaceAllUsesWith(
@@ -131,7 +129,7 @@ class Resolver {
   void aim(Instruction& access, size_t which, unsigned in) {
     llvm::Use& pointer = *pointers_used_by(access)[which];
     pointer = follow(pointer, in, Asked::where);
-    if (which > 0) return void(pending_.emplace_back(&access, which - 1));
+    if (which > 0) return resolve(access, which - 1);
     auto* const call = llvm::dyn_cast<llvm::MemIntrinsic>(&access);
     if (!call) return;
     // The name of such a call has the types of its pointers.
@@ -188,8 +186,6 @@ class Resolver {
 
   llvm::Function& function_;
   Spaces hidden_;
-  llvm::SmallVector<std::pair<Instruction*, size_t>>
-      pending_;  // Accesses, with the last of their pointers that is generic.
   std::map<std::tuple<Value*, unsigned, Asked>, Value*> followed_;
 };
 
