@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
+#include <map>
 
 #include "frontend_spirv/emit/context.hpp"
 #include "frontend_spirv/source_text.hpp"
@@ -12,6 +12,7 @@
 #include "support/hash.hpp"
 #include "support/memo.hpp"
 #include "support/text.hpp"
+#include "support/tokens.hpp"
 
 namespace vliw5::spirv {
 namespace {
@@ -20,12 +21,9 @@ using Shaders = std::vector<il::Generated>;
 
 std::string suffix_of(std::string_view path) { return to_lower(path.substr(std::min(path.rfind('.'), path.size()))); }
 
-// Of the files that only a graphics pipeline could run.
-std::string_view other_stage(const std::string& suffix) {
-  if (suffix == ".vert") return "vertex";
-  if (suffix == ".geom") return "geometry";
-  return suffix == ".tesc" || suffix == ".tese" ? "tessellation" : "";
-}
+// By their files' suffixes, the stages that only a graphics pipeline could run.
+const std::map<std::string, std::string_view> other_stages = {
+    {".vert", "vertex"}, {".geom", "geometry"}, {".tesc", "tessellation"}, {".tese", "tessellation"}};
 
 [[noreturn]] void refuse_stage(const Input& input, std::string_view stage) {
   throw InputError({input.path}, fmt::format("this is a {} shader; only compute and fragment shaders run", stage));
@@ -33,8 +31,14 @@ std::string_view other_stage(const std::string& suffix) {
 
 bool may_include(const Input& input) { return input.bytes.find("include") != std::string::npos; }
 
-std::string clean_text(const Input& input) {
-  return fmt::format("{}\n", fmt::join(source_lines(input.bytes, input.path), "\n"));
+Language language_of(const Input& input) {
+  return suffix_of(input.path) == ".hlsl" ? Language{.hlsl = true} : Language{false, suffix_of(input.path).substr(1)};
+}
+
+// As glslang's preprocessor takes it.
+std::string text_of(const Input& input) {
+  const std::string text = fmt::format("{}\n", fmt::join(source_lines(input.bytes, input.path), "\n"));
+  return language_of(input).hlsl ? text : modern_glsl(text);
 }
 
 // The one that is asked for, or main, or else those that are sure to be entry points.
@@ -52,11 +56,11 @@ std::vector<Entry> chosen_entries(const Input& input, std::vector<Entry> all, au
 }
 
 Shaders from_module(const Input& input, std::string_view bytes, const Dialect& dialect, const isa::Target& target) {
-  std::optional<Module> module;
-  in_context(input.path, [&] { module.emplace(bytes, is_spirv(input.bytes) ? "" : glslang_main_file); });
+  const Module module =
+      in_context(input.path, [&] { return Module(bytes, is_spirv(input.bytes) ? "" : glslang_main_file); });
   Shaders shaders;
-  for (const EntryPoint& entry : chosen_entries(input, module->entry_points, [](const EntryPoint&) { return true; }))
-    shaders.push_back({entry.name, emit_shader(*module, entry, dialect, target, input.path)});
+  for (const EntryPoint& entry : chosen_entries(input, module.entry_points, [](const EntryPoint&) { return true; }))
+    shaders.push_back({entry.name, emit_shader(module, entry, dialect, target, input.path)});
   return shaders;
 }
 
@@ -67,7 +71,7 @@ Shaders from_text(const Input& input, std::string_view text, const Language& lan
 }
 
 Shaders from_hlsl(const Input& input, const isa::Target& target) {
-  const std::string text = preprocess(input, clean_text(input), {.hlsl = true});
+  const std::string text = preprocess(input, text_of(input), {.hlsl = true});
   const Hlsl hlsl = in_context(input.path, [&] { return read_hlsl(text, input.options); });
   const auto is_compute = [](const HlslFunction& function) { return function.stage == "compute"; };
   Shaders shaders;
@@ -79,8 +83,6 @@ Shaders from_hlsl(const Input& input, const isa::Target& target) {
   return shaders;
 }
 
-Language glsl_language(const Input& input) { return {false, suffix_of(input.path).substr(1)}; }
-
 Shaders translate_afresh(const Input& input, const isa::Target& target) {
   const std::string suffix = suffix_of(input.path);
   if (is_spirv(input.bytes) || suffix == ".spv") {
@@ -90,17 +92,15 @@ Shaders translate_afresh(const Input& input, const isa::Target& target) {
     return from_module(input, simplify(input, input.bytes, true), {}, target);
   }
   if (suffix == ".hlsl") return from_hlsl(input, target);
-  if (!other_stage(suffix).empty()) refuse_stage(input, other_stage(suffix));
+  if (other_stages.contains(suffix)) refuse_stage(input, other_stages.at(suffix));
   if (!names_shader(input.path)) throw InputError({input.path}, "a shader's name ends in .hlsl, .comp, .frag or .spv");
-  return from_text(input, modern_glsl(clean_text(input)), glsl_language(input), "main", {}, target);
+  return from_text(input, text_of(input), language_of(input), "main", {}, target);
 }
 
 }  // namespace
 
 bool names_shader(std::string_view path) {
-  const std::string suffix = suffix_of(path);
-  return suffix == ".hlsl" || suffix == ".comp" || suffix == ".frag" || suffix == ".spv" ||
-         !other_stage(suffix).empty();
+  return is_among(suffix_of(path), {".hlsl", ".comp", ".frag", ".spv"}) || other_stages.contains(suffix_of(path));
 }
 
 Shaders translate(const Input& input, const isa::Target& target) {
@@ -118,9 +118,7 @@ Shaders translate_module(const Input& input, const isa::Target& target) {
 std::vector<std::string> included_files(const Input& input) {
   constexpr std::string_view mark = "#line 1 \"";
   if (!may_include(input) || is_spirv(input.bytes)) return {};
-  const std::string text = suffix_of(input.path) == ".hlsl"
-                               ? preprocess(input, clean_text(input), {.hlsl = true})
-                               : preprocess(input, modern_glsl(clean_text(input)), glsl_language(input));
+  const std::string text = preprocess(input, text_of(input), language_of(input));
   std::vector<std::string> files;
   for (const std::string_view line : split(text, "\n"))
     if (line.starts_with(mark) && line.ends_with('"'))

@@ -12,18 +12,16 @@
 namespace vliw5::spirv {
 namespace {
 
-using enum spv::Op;
-
 constexpr size_t header_words = 5, max_module_bytes = size_t{16} << 20, max_constant_words = size_t{1} << 22;
 constexpr uint32_t max_type_nodes = 8192, max_type_depth = 32;
 
 Instruction take_instruction(std::span<const uint32_t>& rest) {
-  const uint32_t length = rest[0] >> spv::WordCountShift;
+  const uint32_t length = rest[0] >> WordCountShift;
   expect(length > 0 && length <= rest.size(), "it is cut short");
-  const Instruction all{.op = static_cast<Op>(rest[0] & spv::OpCodeMask), .operands = rest.subspan(1, length - 1)};
+  const Instruction all{.op = static_cast<Op>(rest[0] & OpCodeMask), .operands = rest.subspan(1, length - 1)};
   rest = rest.subspan(length);
   bool has_id = false, has_type = false;
-  spv::HasResultAndType(all.op, &has_id, &has_type);
+  HasResultAndType(all.op, &has_id, &has_type);
   return {all.op, has_type ? all[0] : 0, has_id ? all[has_type] : 0, all.from(has_type + has_id)};
 }
 
@@ -48,7 +46,7 @@ std::vector<uint32_t> host_words(std::string_view bytes) {
   expect(bytes.size() % sizeof(uint32_t) == 0 && bytes.size() >= header_words * sizeof(uint32_t), "it is cut short");
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
   std::memcpy(words.data(), bytes.data(), bytes.size());
-  if (words[0] != spv::MagicNumber)
+  if (words[0] != MagicNumber)
     for (uint32_t& word : words) word = __builtin_bswap32(word);
   return words;
 }
@@ -78,8 +76,7 @@ uint32_t Instruction::operator[](size_t index) const {
 }
 
 std::span<const uint32_t> Instruction::from(size_t index) const {
-  if (index > operands.size())
-    malformed(fmt::format("an Op{} has too few operands", name_in("Op", static_cast<uint32_t>(op))));
+  if (index > operands.size()) malformed(fmt::format("an Op{} has too few operands", name_in("Op", op)));
   return operands.subspan(index);
 }
 
@@ -109,30 +106,31 @@ Module::Module(std::string_view bytes, std::string_view main_file) : words_(host
     }
   }
   expect(!open_function_, "it is cut short");
+  for (const EntryPoint& entry : entry_points)
+    expect(!functions[entry.function].order.empty(), "an entry point has no code");
 }
 
-void Module::read_global(const Instruction& instruction) {
-  switch (instruction.op) {
-    case OpEntryPoint:
-      entry_points.push_back({instruction.text(2), static_cast<spv::ExecutionModel>(instruction[0]), instruction[1]});
-      break;
+void Module::read_global(const Instruction& in) {
+  switch (in.op) {
+    case OpEntryPoint: entry_points.push_back({in.text(2), in[0], in[1]}); break;
     case OpExecutionMode:
-    case OpExecutionModeId: modes.push_back(instruction); break;
-    case OpExtInstImport: names_[{instruction.id, whole}] = instruction.text(0); break;
-    case OpName: names_[{instruction[0], whole}] = instruction.text(1); break;
-    case OpMemberName: names_[{instruction[0], instruction[1]}] = instruction.text(2); break;
-    case OpDecorate: return decorate(instruction, whole, 1);
-    case OpMemberDecorate: return decorate(instruction, instruction[1], 2);
-    case OpVariable: variables.push_back(instruction); break;
-    case OpFunction: open_function_ = &(functions_[instruction.id] = {}); break;
-    case OpUndef: return add_constant(instruction);
+    case OpExecutionModeId: modes.push_back(in); break;
+    case OpExtInstImport: names_[{in.id, whole}] = in.text(0); break;
+    case OpName: names_[{in[0], whole}] = in.text(1); break;
+    case OpMemberName: names_[{in[0], in[1]}] = in.text(2); break;
+    case OpDecorate: decorations_[{in[0], whole, in[1]}] = in.or_zero(2); break;
+    case OpMemberDecorate: decorations_[{in[0], in[1], in[2]}] = in.or_zero(3); break;
+    case OpVariable: variables.push_back(in); break;
+    case OpFunction: open_function_ = &(functions[in.id] = {}); break;
+    case OpUndef: return add_constant(in);
     default:
-      if (instruction.op >= OpTypeVoid && instruction.op <= OpTypeFunction) add_type(instruction);
-      if (instruction.op >= OpConstantTrue && instruction.op <= OpSpecConstantComposite) add_constant(instruction);
+      if (in.op >= OpTypeVoid && in.op <= OpTypeFunction) add_type(in);
+      if (in.op >= OpConstantTrue && in.op <= OpSpecConstantComposite) add_constant(in);
   }
 }
 
 void Module::read_local(const Instruction& instruction) {
+  open_function_->operand_words.insert(instruction.operands.begin(), instruction.operands.end());
   if (!open_block_) {
     if (instruction.op == OpFunctionEnd) open_function_ = nullptr;
     if (instruction.op != OpLabel) return;
@@ -140,7 +138,6 @@ void Module::read_local(const Instruction& instruction) {
     expect(is_new && instruction.id != 0, "two blocks have one label");
     open_block_ = &block->second;
     open_function_->order.push_back(instruction.id);
-    open_function_->entry = open_function_->order.front();
   } else if (ends_block(instruction.op)) {
     open_block_->exit = instruction;
     open_block_ = nullptr;
@@ -151,12 +148,6 @@ void Module::read_local(const Instruction& instruction) {
   } else {
     (instruction.op == OpPhi ? open_block_->phis : open_block_->body).push_back(instruction);
   }
-}
-
-void Module::decorate(const Instruction& instruction, uint32_t member, size_t first_operand) {
-  const auto kind = static_cast<spv::Decoration>(instruction[first_operand]);
-  const std::span<const uint32_t> rest = instruction.from(first_operand + 1);
-  decorations_[{instruction[0], member, kind}] = rest.empty() ? 0 : rest[0];
 }
 
 void Module::add_type(const Instruction& instruction) {
@@ -230,17 +221,12 @@ const Type& Module::type(Id id) const {
   return found->second;
 }
 
-const Function& Module::function(Id id) const {
-  expect(functions_.contains(id) && !functions_.at(id).order.empty(), "an entry point has no code");
-  return functions_.at(id);
-}
-
 std::string Module::name(Id id, uint32_t member) const {
   const auto found = names_.find({id, member});
   return found == names_.end() ? "" : found->second;
 }
 
-std::optional<uint32_t> Module::decoration(Id id, spv::Decoration kind, uint32_t member) const {
+std::optional<uint32_t> Module::decoration(Id id, Decoration kind, uint32_t member) const {
   const auto found = decorations_.find({id, member, kind});
   return found == decorations_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -269,16 +255,16 @@ bool Module::is_short_loop(const Function& function, size_t header) const {
 }
 
 std::string Module::with_loops_to_unroll() const {
-  constexpr auto unroll = static_cast<uint32_t>(spv::LoopControlMask::Unroll);
   std::vector<uint32_t> words = words_;
   bool is_marked = false;
-  for (const auto& [id, function] : functions_) {
+  for (const auto& [id, function] : functions) {
     for (size_t i = 0; i < function.order.size(); ++i) {
       const Block& block = function.blocks.at(function.order[i]);
-      if (!block.is_loop() || ((*block.merge)[2] != unroll && ((*block.merge)[2] != 0 || !is_short_loop(function, i))))
-        continue;
-      words[&block.merge->operands[2] - words_.data()] = unroll;
-      is_marked = true;
+      if (!block.is_loop()) continue;
+      const bool unrolls =
+          (*block.merge)[2] == 0 ? is_short_loop(function, i) : (*block.merge)[2] == LoopControlUnrollMask;
+      if (unrolls) words[&block.merge->operands[2] - words_.data()] = LoopControlUnrollMask;
+      is_marked |= unrolls;
     }
   }
   return {reinterpret_cast<const char*>(words.data()), is_marked ? std::span(words).size_bytes() : 0};

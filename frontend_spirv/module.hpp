@@ -7,17 +7,15 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #define SPV_ENABLE_UTILITY_CODE
-#include <spirv/unified1/spirv.hpp11>
+#include <spirv/unified1/spirv.hpp>
 
 // A SPIR-V module as its words give it. Nothing here trusts them: whatever is amiss throws InputError.
 namespace vliw5::spirv {
 
-using Id = uint32_t;
-using spv::Op;
+using namespace spv;
 
 std::vector<uint32_t> host_words(std::string_view bytes);
 [[noreturn]] void malformed(std::string_view what);
@@ -29,12 +27,13 @@ inline void expect(bool holds, std::string_view otherwise) {
 std::string name_in(std::string_view family, uint32_t number);
 
 struct Instruction {
-  Op op = Op::OpNop;
+  Op op = OpNop;
   Id type = 0, id = 0;
   std::span<const uint32_t> operands;  // Those after the type and the id.
   uint32_t line = 0;
 
   uint32_t operator[](size_t index) const;
+  uint32_t or_zero(size_t index) const { return index < operands.size() ? operands[index] : 0; }
   std::span<const uint32_t> from(size_t index) const;
   std::string text(size_t index) const;
 };
@@ -45,9 +44,9 @@ enum class Scalar : uint8_t { boolean, i32, u32, f32, i64, u64, f64 };
 constexpr uint32_t words_of(Scalar scalar) { return scalar >= Scalar::i64 ? 2 : 1; }
 constexpr bool is_real(Scalar scalar) { return scalar == Scalar::f32 || scalar == Scalar::f64; }
 
+// As NumPy's.
 inline std::string type_name(Scalar scalar) {
-  constexpr const char* names[] = {"uint32", "int32",  "uint32", "float32",
-                                   "int64",  "uint64", "float64"};  // As NumPy's.
+  constexpr const char* names[] = {"uint32", "int32", "uint32", "float32", "int64", "uint64", "float64"};
   return names[static_cast<size_t>(scalar)];
 }
 
@@ -62,8 +61,8 @@ struct Type {
   uint32_t nodes = 1, depth = 1;   // Of the tree of its parts.
 
   bool is(Op op) const { return definition.op == op; }
-  bool is_array() const { return is(Op::OpTypeArray) || is(Op::OpTypeRuntimeArray); }
-  bool repeats() const { return is_array() || is(Op::OpTypeVector) || is(Op::OpTypeMatrix); }
+  bool is_array() const { return is(OpTypeArray) || is(OpTypeRuntimeArray); }
+  bool repeats() const { return is_array() || is(OpTypeVector) || is(OpTypeMatrix); }
   const Type& element() const;
 };
 
@@ -72,18 +71,18 @@ struct Block {
   std::optional<Instruction> merge;
   Instruction exit;
 
-  bool is_loop() const { return merge && merge->op == Op::OpLoopMerge; }
+  bool is_loop() const { return merge && merge->op == OpLoopMerge; }
 };
 
 struct Function {
-  Id entry = 0;
   std::map<Id, Block> blocks;
-  std::vector<Id> order;  // A block follows those that dominate it.
+  std::vector<Id> order;             // A block follows those that dominate it.
+  std::set<uint32_t> operand_words;  // The ids that it reads, and its literals too.
 };
 
 struct EntryPoint {
   std::string name;
-  spv::ExecutionModel model{};
+  uint32_t model = 0;
   Id function = 0;
 };
 
@@ -91,6 +90,8 @@ struct EntryPoint {
 struct Dialect {
   // HLSL lays out its buffers by Direct3D's rules, and its remainders have the dividend's sign.
   bool direct3d = false;
+  // Glslang takes a * b of matrices for mul(b, a). If each mul is followed by * 1, the others go element by element.
+  bool marks_mul = false;
   std::set<std::string> placed_buffers;   // The constant buffers that use packoffset.
   std::set<std::string> untyped_buffers;  // The byte-address buffers.
 
@@ -109,10 +110,9 @@ class Module {
   Module(const Module&) = delete;
 
   const Type& type(Id id) const;
-  const Function& function(Id id) const;
   std::string name(Id id, uint32_t member = whole) const;
   // Its first operand, or 0 if it has none.
-  std::optional<uint32_t> decoration(Id id, spv::Decoration kind, uint32_t member = whole) const;
+  std::optional<uint32_t> decoration(Id id, Decoration kind, uint32_t member = whole) const;
   uint32_t number(Id constant) const;
   // Its bytes, with each innermost loop that is short marked to be unrolled. Empty if no loop is so marked.
   std::string with_loops_to_unroll() const;
@@ -122,6 +122,7 @@ class Module {
     std::vector<uint32_t> words;
   };
   std::map<Id, Constant> constants;
+  std::map<Id, Function> functions;
   std::vector<EntryPoint> entry_points;
   std::vector<Instruction> variables, modes;
 
@@ -131,13 +132,11 @@ class Module {
   void add_type(const Instruction& instruction);
   void add_constant(const Instruction& instruction);
   bool is_short_loop(const Function& function, size_t header) const;
-  void decorate(const Instruction& instruction, uint32_t member, size_t first_operand);
 
   std::vector<uint32_t> words_;
   std::map<Id, Type> types_;
-  std::map<Id, Function> functions_;
   std::map<std::pair<Id, uint32_t>, std::string> names_;
-  std::map<std::tuple<Id, uint32_t, spv::Decoration>, uint32_t> decorations_;
+  std::map<std::tuple<Id, uint32_t, uint32_t>, uint32_t> decorations_;
   Function* open_function_ = nullptr;
   Block* open_block_ = nullptr;
   size_t constant_words_ = 0;

@@ -1,16 +1,8 @@
 // Pointers, loads, stores, atomics and barriers.
-#include <fmt/core.h>
-
-#include <algorithm>
-
-#include "frontend_spirv/emit/context.hpp"
 #include "frontend_spirv/emit/registers.hpp"
-#include "support/errors.hpp"
 
 namespace vliw5::spirv {
 namespace {
-
-using enum spv::Op;
 
 // Calls visit(first word, count, address) for each run of up to four words that lie in a row.
 void for_each_run(const Pointer& pointer, auto visit) {
@@ -62,14 +54,14 @@ Word array_length(Context& context, const Instruction& instruction) {
   return counts_bytes ? bytes : context.out.one("udiv", {bytes, literal(array.stride)});
 }
 
-bool emit_atomic(Context& context, const Instruction& instruction) {
+std::optional<Words> emit_atomic(Context& context, const Instruction& instruction) {
   // From OpAtomicExchange on.
   constexpr std::string_view names[] = {"xchg", "cmp_xchg", "cmp_xchg", "add",  "sub", "add", "sub",
                                         "min",  "umin",     "max",      "umax", "and", "or",  "xor"};
-  if (instruction.op < OpAtomicExchange || instruction.op > OpAtomicXor) return false;
-  Atomic atomic{names[static_cast<size_t>(instruction.op) - static_cast<size_t>(OpAtomicExchange)], literal(1)};
+  if (instruction.op < OpAtomicExchange || instruction.op > OpAtomicXor) return std::nullopt;
+  Atomic atomic{names[instruction.op - OpAtomicExchange], literal(1)};
   if (context.module.type(instruction.type).words != 1) throw InputError("these chips have no 64-bit atomics");
-  atomic.returns = context.is_read(instruction.id) || instruction.op == OpAtomicExchange;
+  atomic.returns = context.function.operand_words.contains(instruction.id) || instruction.op == OpAtomicExchange;
   if (atomic.operation == "cmp_xchg") {
     atomic.value = context.number(instruction[4]).words[0];
     atomic.comparand = context.number(instruction[5]).words[0];
@@ -79,15 +71,14 @@ bool emit_atomic(Context& context, const Instruction& instruction) {
   const Pointer& pointer = context.pointer(instruction[0]);
   expect(!pointer.elements, "an atomic needs a number");
   context.settle_memories();
-  context.define(instruction, {pointer.memory->atomic(atomic, pointer.address)});
-  return true;
+  return Words{pointer.memory->atomic(atomic, pointer.address)};
 }
 
 // A group of one wavefront has nothing to wait for, and AMD's compiler knew it (OpenCL guide 4.7).
 void emit_fence(Context& context, Id semantics, bool meets) {
-  using enum spv::MemorySemanticsMask;
+  const uint32_t global = MemorySemanticsUniformMemoryMask | MemorySemanticsImageMemoryMask;
   const bool waits = meets && context.metadata.group && std::cmp_greater(context.group_threads(), context.target.lanes);
-  const bool is_global = (context.module.number(semantics) & static_cast<uint32_t>(UniformMemory | ImageMemory)) != 0;
+  const bool is_global = (context.module.number(semantics) & global) != 0;
   context.settle_memories();
   context.out.line(fmt::format("fence{}_lds{}", waits ? "_threads" : "", is_global ? "_memory" : ""));
 }
@@ -103,26 +94,12 @@ Word Address::in_units(il::Writer& out, uint32_t unit) const {
   return out.plus(sum, offset / unit);
 }
 
-Word Atomic::write(il::Writer& out, std::string_view space, uint32_t id, const Words& address,
-                   bool comparand_first) const {
-  std::vector<Words> sources = {address, {value}};
-  if (operation == "cmp_xchg") sources.insert(sources.end() - comparand_first, {comparand});
-  const Words old =
-      out.once(fmt::format("{}_{}{}_id({})", space, returns ? "read_" : "", operation, id), sources, returns);
-  return returns ? old[0] : literal(0);
-}
-
-Memory::Memory(Context& context, std::string refusal)
-    : context_(context), out_(context.out), refusal_(std::move(refusal)) {}
-
-void Memory::refuse() const { throw InputError(refusal_); }
-Words Memory::load(const Address&, size_t) { refuse(); }
-void Memory::store(const Address&, const Words&) { refuse(); }
-Word Memory::atomic(const Atomic&, const Address&) { refuse(); }
-Word Memory::size_in_bytes() { refuse(); }
-
-void Memory::bind_names_to(const std::string& port) {
-  for (isa::Variable* name : names) name->port = port;
+Word Memory::write_atomic(const Atomic& atomic, std::string_view space, uint32_t id, const Words& address) {
+  std::vector<Words> sources = {address, {atomic.value}};
+  if (atomic.operation == "cmp_xchg") sources.insert(sources.end() - (space == "lds"), {atomic.comparand});
+  const std::string op = fmt::format("{}_{}{}_id({})", space, atomic.returns ? "read_" : "", atomic.operation, id);
+  const Words old = out_.once(op, sources, atomic.returns);
+  return atomic.returns ? old[0] : literal(0);
 }
 
 Words Memory::sizes() {
@@ -143,13 +120,13 @@ void store(const Pointer& to, const Words& words) {
       to, [&](size_t first, size_t count, const Address& at) { to.memory->store(at, il::part(words, first, count)); });
 }
 
-bool emit_access(Context& context, const Instruction& instruction) {
+std::optional<Words> emit_access(Context& context, const Instruction& instruction) {
   const auto pointer = [&](size_t operand) { return context.pointer(instruction[operand]); };
   if (instruction.op == OpAtomicLoad || instruction.op == OpAtomicStore) context.settle_memories();
   switch (instruction.op) {
     case OpVariable: break;  // Made before the code.
     case OpCopyObject:
-      if (!context.pointers.contains(instruction[0])) return false;
+      if (!context.pointers.contains(instruction[0])) return std::nullopt;
       [[fallthrough]];
     case OpAccessChain:
     case OpInBoundsAccessChain: {
@@ -159,21 +136,19 @@ bool emit_access(Context& context, const Instruction& instruction) {
       break;
     }
     case OpLoad:
-    case OpAtomicLoad: context.define(instruction, load(pointer(0))); break;
+    case OpAtomicLoad: return load(pointer(0));
     case OpStore: store(pointer(0), context.value(instruction[1]).words); break;
     case OpAtomicStore: store(pointer(0), context.value(instruction[3]).words); break;
-    case OpCopyMemory: {
-      const Words words = load(pointer(1));
-      context.spend(words.size());
-      store(pointer(0), words);
+    case OpCopyMemory:
+      store(pointer(0), load(pointer(1)));
+      context.spend(pointer(0).layout->type->words);
       break;
-    }
-    case OpArrayLength: context.define(instruction, {array_length(context, instruction)}); break;
+    case OpArrayLength: return Words{array_length(context, instruction)};
     case OpControlBarrier: emit_fence(context, instruction[2], true); break;
     case OpMemoryBarrier: emit_fence(context, instruction[1], false); break;
     default: return emit_atomic(context, instruction);
   }
-  return true;
+  return Words();
 }
 
 }  // namespace vliw5::spirv

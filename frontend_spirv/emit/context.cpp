@@ -1,28 +1,8 @@
 #include "frontend_spirv/emit/context.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <utility>
-
-#include "support/errors.hpp"
+#include "frontend_spirv/emit/memory.hpp"
 
 namespace vliw5::spirv {
-
-void refuse_choice() {
-  throw InputError("the choice of a resource or a variable must be known when the shader is compiled");
-}
-
-Context::Context(const Module& source, const EntryPoint& entry, const Dialect& language, const isa::Target& chip)
-    : module(source), function(source.function(entry.function)), dialect(language), target(chip) {
-  metadata.name = entry.name;
-  const auto note = [&](const Instruction& user) { operand_words_.insert(user.operands.begin(), user.operands.end()); };
-  for (const auto& [label, block] : function.blocks) {
-    for (const Instruction& instruction : block.phis) note(instruction);
-    for (const Instruction& instruction : block.body) note(instruction);
-    note(block.exit);
-  }
-}
 
 const Context::Value& Context::value(Id id) {
   if (const auto constant = module.constants.find(id); constant != module.constants.end() && !values_.contains(id)) {
@@ -52,11 +32,21 @@ Numbers Context::columns(Id matrix) {
   return columns;
 }
 
+std::optional<Number> Context::evaluate(std::span<const Formula> table, uint32_t code, std::span<const Id> operands) {
+  const auto row = std::ranges::find_if(table, [&](const Formula& f) { return std::ranges::count(f.codes, code) > 0; });
+  if (row == table.end()) return std::nullopt;
+  const auto in = [&](size_t i) { return number(Instruction{.operands = operands}[i], row->reading); };
+  if (const Unary* unary = std::get_if<Unary>(&row->how)) return (*unary)(in(0));
+  if (const Binary* binary = std::get_if<Binary>(&row->how)) return (*binary)(in(0), in(1));
+  if (const Ternary* ternary = std::get_if<Ternary>(&row->how)) return (*ternary)(in(0), in(1), in(2));
+  return apply(std::get<Spellings>(row->how), {in(0)});
+}
+
 void Context::define(const Instruction& instruction, Words words) {
+  if (instruction.id == 0 || pointers.contains(instruction.id)) return;
   const Type& type = module.type(instruction.type);
   if (words.size() != type.words || words.size() > max_value_words)
-    malformed(fmt::format("the result of an Op{} does not fill its type",
-                          name_in("Op", static_cast<uint32_t>(instruction.op))));
+    malformed(fmt::format("the result of an Op{} does not fill its type", name_in("Op", instruction.op)));
   spend(words.size());
   if (is_copied && !std::ranges::all_of(words, &Word::is_literal)) {
     Words& home = homes_[instruction.id];
@@ -74,29 +64,14 @@ void Context::spend(size_t words) {
         fmt::format("with calls inlined, the shader passes the limit of {} words of operands", most_words));
 }
 
-const Pointer& Context::pointer(Id id) const {
-  const auto found = pointers.find(id);
-  if (found == pointers.end()) refuse_choice();
-  return found->second;
-}
-
-const Layout& Context::add_layout(const Type& type, Packing packing) {
-  spend(size_t{16} * type.nodes);
-  return layouts_.emplace_back(lay_out(module, type, packing));
-}
-
 void Context::settle_memories() {
   for (Memory* memory : std::exchange(unsettled, {})) memory->settle();
 }
 
-uint32_t Context::take_port(const std::string& family, uint32_t count, std::string_view what) {
-  if (ports_[family] == count) throw InputError(fmt::format("a shader uses at most {} {}", count, what));
-  return ports_[family]++;
-}
-
-isa::Variable& Context::add_variable(isa::Variable variable) {
-  spend(variable.name.size());
-  return variables.emplace_back(std::move(variable));
+uint32_t Context::take_port(const Ports& family) {
+  uint32_t& taken = ports_[family.prefix];
+  if (taken == family.count) throw InputError(fmt::format("a shader uses at most {} {}", family.count, family.what));
+  return taken++;
 }
 
 }  // namespace vliw5::spirv

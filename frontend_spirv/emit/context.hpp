@@ -1,26 +1,69 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <deque>
-#include <map>
 #include <memory>
-#include <set>
-#include <string>
-#include <vector>
+#include <variant>
 
-#include "frontend_spirv/emit/memory.hpp"
+#include "frontend_spirv/emit/layout.hpp"
 #include "frontend_spirv/emit/number.hpp"
-#include "isa/program.hpp"
+#include "support/errors.hpp"
 
 namespace vliw5::spirv {
 
-[[noreturn]] void refuse_choice();
+class Constants;
+class Memory;
+
+// A byte of a variable: a sum of indices that are not known, each times its stride, and a constant.
+struct Address {
+  struct Term {
+    Word index;
+    uint32_t stride;
+    bool operator==(const Term&) const = default;
+  };
+  std::vector<Term> terms;
+  uint32_t offset = 0;
+
+  Address plus(uint32_t bytes) const { return {terms, offset + bytes}; }
+  // Counted in units of that many bytes, which divide every stride.
+  Word in_units(il::Writer& out, uint32_t unit = 1) const;
+};
+
+struct Pointer {
+  Memory* memory = nullptr;
+  const Layout* layout = nullptr;
+  Address address;
+  const std::vector<Pointer>* elements = nullptr;  // Of an array of resources, in place of the rest.
+};
+
+// A family of ports, such as uav0 to uav15.
+struct Ports {
+  const char* prefix;
+  uint32_t count;
+  const char* what;
+};
+
+// SPIR-V's instruction, not the operand's type, says whether an integer has a sign.
+enum class Reading : uint8_t { as_typed, as_signed, as_unsigned };
+
+using Unary = Number (*)(In);
+using Binary = Number (*)(In, In);
+using Ternary = Number (*)(In, In, In);
+
+struct Formula {
+  std::vector<uint32_t> codes;
+  std::variant<Spellings, Unary, Binary, Ternary> how;  // Spellings take one operand.
+  Reading reading = Reading::as_typed;
+};
+
+[[noreturn]] inline void refuse_choice() {
+  throw InputError("the choice of a resource or a variable must be known when the shader is compiled");
+}
 
 // What the parts of the translation of one entry point share.
 class Context : public Arithmetic {
  public:
-  Context(const Module& source, const EntryPoint& entry, const Dialect& language, const isa::Target& chip);
+  Context(const Module& source, const EntryPoint& entry, const Dialect& language, const isa::Target& chip)
+      : module(source), function(source.functions.at(entry.function)), dialect(language), target(chip) {}
 
   const Module& module;
   const Function& function;
@@ -39,42 +82,37 @@ class Context : public Arithmetic {
   const Value& value(Id id);
   Number number(Id id, Reading reading = Reading::as_typed);
   Numbers columns(Id matrix);
-  // Nothing if the table has no row for that instruction.
-  template <class Code>
-  std::optional<Number> evaluate(const Formulas<Code>& table, Code code, std::span<const Id> operands) {
-    const auto row =
-        std::ranges::find_if(table, [&](const auto& one) { return std::ranges::count(one.codes, code) > 0; });
-    if (row == table.end()) return std::nullopt;
-    const auto in = [&](size_t i) { return number(Instruction{.operands = operands}[i], row->reading); };
-    if (const Unary* unary = std::get_if<Unary>(&row->how)) return (*unary)(in(0));
-    if (const Binary* binary = std::get_if<Binary>(&row->how)) return (*binary)(in(0), in(1));
-    if (const Ternary* ternary = std::get_if<Ternary>(&row->how)) return (*ternary)(in(0), in(1), in(2));
-    return apply(std::get<Spellings>(row->how), {in(0)});
-  }
+  // Nothing if the table has no row for that code.
+  std::optional<Number> evaluate(std::span<const Formula> table, uint32_t code, std::span<const Id> operands);
   void define(const Instruction& instruction, Words words);
-  bool is_read(Id id) const { return operand_words_.contains(id); }
   // Refuses a module whose translation would take too long.
   void spend(size_t words);
 
   std::map<Id, Pointer> pointers;
   std::deque<std::vector<Pointer>> resource_arrays;
-  const Pointer& pointer(Id id) const;
-  std::map<Id, std::pair<Word, uint32_t>> near_indices;  // The index that each is a little past, and how far.
-
-  template <class Kind, class... Arguments>
-  Kind& add_memory(Arguments&&... arguments) {
-    return static_cast<Kind&>(*memories.emplace_back(new Kind(*this, std::forward<Arguments>(arguments)...)));
+  const Pointer& pointer(Id id) const {
+    if (!pointers.contains(id)) refuse_choice();
+    return pointers.at(id);
   }
-  const Layout& add_layout(const Type& type, Packing packing);
-  std::vector<std::unique_ptr<Memory>> memories;
+  std::map<Id, std::pair<Word, uint32_t>> near_indices;  // The index that each is a little past, and how far.
+  std::map<Id, Number> if_mul;  // What each product of matrices gives if it turns out to be marked.
+
+  template <class Kind>
+  Kind& add_memory(auto&&... arguments) {
+    return static_cast<Kind&>(*memories.emplace_back(std::make_shared<Kind>(*this, arguments...)));
+  }
+  const Layout& add_layout(const Type& type, Packing packing) {
+    spend(size_t{16} * type.nodes);
+    return layouts_.emplace_back(lay_out(module, type, packing));
+  }
+  isa::Variable& add_variable(isa::Variable variable) {
+    spend(variable.name.size());
+    return variables.emplace_back(std::move(variable));
+  }
+  std::vector<std::shared_ptr<Memory>> memories;
   std::vector<Memory*> unsettled;  // Those that hold back a store, or remember a load.
   void settle_memories();
-
-  // The lowest number that is left of `count`, in a family such as "cb".
-  uint32_t take_port(const std::string& family, uint32_t count, std::string_view what);
-  uint32_t take_uav() { return take_port("uav", 16, "resources that can be written"); }
-  uint32_t take_texture() { return take_port("i", 128, "textures and read-only buffers"); }
-  isa::Variable& add_variable(isa::Variable variable);
+  uint32_t take_port(const Ports& family);  // The lowest that is left.
   std::deque<isa::Variable> variables;
   Constants* loose_constants = nullptr;  // Those that the source puts in no buffer.
   uint32_t owned_lds_bytes = 0;          // For each thread, on RV770.
@@ -84,7 +122,6 @@ class Context : public Arithmetic {
  private:
   std::map<Id, Value> values_;
   std::map<Id, Words> homes_;
-  std::set<uint32_t> operand_words_;  // Literals too, which errs on the safe side.
   std::deque<Layout> layouts_;
   std::map<std::string, uint32_t> ports_;
   size_t spent_ = 0;
@@ -98,10 +135,10 @@ void make_variables(Context& context);
 // Writes the function's blocks as IL's ifs, loops and switches.
 void emit_flow(Context& context);
 
-// Each writes the instruction and returns true, or returns false if it is not of its kind.
-bool emit_operation(Context& context, const Instruction& instruction);
-bool emit_intrinsic(Context& context, const Instruction& instruction);
-bool emit_access(Context& context, const Instruction& instruction);
-bool emit_image(Context& context, const Instruction& instruction);
+// Each writes the instruction and gives the words of its result, or gives nothing if it is not of its kind.
+std::optional<Words> emit_operation(Context& context, const Instruction& instruction);
+std::optional<Words> emit_intrinsic(Context& context, const Instruction& instruction);
+std::optional<Words> emit_access(Context& context, const Instruction& instruction);
+std::optional<Words> emit_image(Context& context, const Instruction& instruction);
 
 }  // namespace vliw5::spirv

@@ -1,15 +1,7 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <utility>
-
-#include "frontend_spirv/emit/context.hpp"
-#include "support/errors.hpp"
+#include "frontend_spirv/emit/memory.hpp"
 
 namespace vliw5::spirv {
 namespace {
-
-using enum spv::Op;
 
 constexpr Id nowhere = 0;           // No thread goes on from here.
 constexpr Id the_end = UINT32_MAX;  // Of the shader.
@@ -26,7 +18,7 @@ std::vector<Id> successors(const Instruction& exit) {
 }
 
 [[noreturn]] void refuse_instruction(Op op) {
-  const std::string name = name_in("Op", static_cast<uint32_t>(op));
+  const std::string name = name_in("Op", op);
   if (op == OpFunctionCall) throw InputError("a call could not be inlined; these chips have no stack for recursion");
   if (name.starts_with("Group") || name.starts_with("Subgroup"))
     throw InputError(fmt::format("these chips have no wave intrinsics, such as Op{}", name));
@@ -37,7 +29,7 @@ std::vector<Id> successors(const Instruction& exit) {
 class FlowEmitter {
  public:
   explicit FlowEmitter(Context& context) : context_(context) {
-    for (std::vector<Id> open = {context.function.entry}; !open.empty();) {
+    for (std::vector<Id> open = {context.function.order[0]}; !open.empty();) {
       const std::vector<Id> targets = successors(block(open.back()).exit);
       open.pop_back();
       for (const Id target : std::set(targets.begin(), targets.end()))
@@ -69,9 +61,9 @@ class FlowEmitter {
   }
 
   const Construct* innermost_loop() const {
-    const auto found =
-        std::find_if(open_.rbegin(), open_.rend(), [](const Construct& c) { return c.header != nowhere; });
-    return found == open_.rend() ? nullptr : &*found;
+    for (auto construct = open_.rbegin(); construct != open_.rend(); ++construct)
+      if (construct->header != nowhere) return &*construct;
+    return nullptr;
   }
 
   bool is_exit(Id label) const {
@@ -144,7 +136,7 @@ class FlowEmitter {
   Id body_after_test(Id header) const {
     const Block& own = block(header);
     const Id merge = (*own.merge)[0];
-    const bool stays = ((*own.merge)[2] & static_cast<uint32_t>(spv::LoopControlMask::DontUnroll)) != 0;
+    const bool stays = ((*own.merge)[2] & LoopControlDontUnrollMask) != 0;
     if (stays || own.exit.op != OpBranchConditional || out_.depth() >= max_depth_of_else) return nowhere;
     const Id body = own.exit[1] == merge ? own.exit[2] : own.exit[2] == merge ? own.exit[1] : nowhere;
     return body == header || body == merge ? nowhere : body;
@@ -177,7 +169,7 @@ class FlowEmitter {
       case OpBranchConditional: return branch(label, merge, end);
       case OpSwitch: return choose(label, merge);
       case OpReturn:
-        for (const std::unique_ptr<Memory>& memory : context_.memories) memory->finish();
+        for (const auto& memory : context_.memories) memory->finish();
         context_.spend(context_.memories.size());
         return the_end;
       case OpKill:
@@ -193,11 +185,11 @@ class FlowEmitter {
 
   void write(const Instruction& instruction) {
     start(instruction);
-    context_.precise = context_.module.decoration(instruction.id, spv::Decoration::NoContraction).has_value();
+    context_.precise = context_.module.decoration(instruction.id, DecorationNoContraction).has_value();
     if (instruction.op == OpNop) return;
     if (instruction.op == OpDemoteToHelperInvocation) return kill();
     for (const auto part : {emit_access, emit_operation, emit_intrinsic, emit_image})
-      if (part(context_, instruction)) return;
+      if (const std::optional<Words> words = part(context_, instruction)) return context_.define(instruction, *words);
     refuse_instruction(instruction.op);
   }
 
@@ -256,8 +248,7 @@ class FlowEmitter {
       const bool yes_first = yes != merge;
       open_if(condition, yes_first);
       // HLSL's [branch]. A fence is no instruction, but keeps the compiler from computing both sides.
-      if (((*block(label).merge)[1] & static_cast<uint32_t>(spv::SelectionControlMask::DontFlatten)) != 0)
-        out_.line("fence_lds");
+      if (((*block(label).merge)[1] & SelectionControlDontFlattenMask) != 0) out_.line("fence_lds");
       region(edge(label, yes_first ? yes : no), merge);
       out_.otherwise();
       region(edge(label, yes_first ? no : yes), merge);
@@ -320,6 +311,6 @@ class FlowEmitter {
 
 }  // namespace
 
-void emit_flow(Context& context) { FlowEmitter(context).region(context.function.entry, the_end); }
+void emit_flow(Context& context) { FlowEmitter(context).region(context.function.order[0], the_end); }
 
 }  // namespace vliw5::spirv

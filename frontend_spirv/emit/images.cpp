@@ -1,16 +1,11 @@
 // Textures, typed buffers and samplers.
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <bit>
 
-#include "frontend_spirv/emit/context.hpp"
-#include "support/errors.hpp"
+#include "frontend_spirv/emit/memory.hpp"
 
 namespace vliw5::spirv {
 namespace {
 
-using enum spv::Op;
 using isa::ImageType;
 
 // Its value is its own place among the memories, so it is known wherever a literal would be.
@@ -29,33 +24,31 @@ class Handle : public Memory {
   Words load(const Address&, size_t dwords) override { return Words(dwords, literal(place_)); }
 
   bool is_writable() const { return image()[5] == 2; }
-  bool counts_texels() const { return static_cast<spv::Dim>(image()[1]) == spv::Dim::Rect; }
+  bool counts_texels() const { return image()[1] == DimRect; }
 
   ImageType type() const {
     const bool layered = image()[3] != 0;
     if (image()[4] != 0) throw InputError("multisampled textures are not supported");
-    switch (static_cast<spv::Dim>(image()[1])) {
-      case spv::Dim::Dim1D: return layered ? ImageType::line_array : ImageType::line;
-      case spv::Dim::Dim2D:
-      case spv::Dim::Rect: return layered ? ImageType::plane_array : ImageType::plane;
-      case spv::Dim::Dim3D: return ImageType::volume;
-      case spv::Dim::Buffer: return ImageType::buffer;
+    switch (image()[1]) {
+      case Dim1D: return layered ? ImageType::line_array : ImageType::line;
+      case Dim2D:
+      case DimRect: return layered ? ImageType::plane_array : ImageType::plane;
+      case Dim3D: return ImageType::volume;
+      case DimBuffer: return ImageType::buffer;
       default: throw InputError("cube maps and subpass inputs are not supported");
     }
   }
 
   uint32_t id() {
-    if (id_) return *id_;
-    id_ = is_writable() ? context_.take_uav() : context_.take_texture();
-    out_.declare_image(*id_, type(), is_writable(), !counts_texels());
-    bind_names_to(fmt::format("{}{}", is_writable() ? "uav" : "i", *id_));
+    if (takes_port(is_writable() ? uav_ports : texture_ports))
+      out_.declare_image(*id_, type(), is_writable(), !counts_texels());
     names[0]->image_type = type();
     return *id_;
   }
 
   uint32_t sampler_id() {
     if (!sampler_) refuse();
-    if (!sampler_id_) sampler_id_ = context_.take_port("s", isa::sampler_slots, "samplers");
+    if (!sampler_id_) sampler_id_ = context_.take_port({"s", isa::sampler_slots, "samplers"});
     sampler_->port = fmt::format("s{}", *sampler_id_);
     return *sampler_id_;
   }
@@ -83,7 +76,7 @@ class Handle : public Memory {
 class Texel : public Memory {
  public:
   Texel(Context& context, uint32_t uav, Words place) : Memory(context), uav_(uav), place_(std::move(place)) {}
-  Word atomic(const Atomic& atomic, const Address&) override { return atomic.write(out_, "uav", uav_, place_, false); }
+  Word atomic(const Atomic& atomic, const Address&) override { return write_atomic(atomic, "uav", uav_, place_); }
 
  private:
   uint32_t uav_;
@@ -94,38 +87,31 @@ class ImageEmitter {
  public:
   ImageEmitter(Context& context, const Instruction& instruction) : context_(context), instruction_(instruction) {}
 
-  bool run() {
+  std::optional<Words> run() {
     switch (instruction_.op) {
-      case OpSampledImage: return give({handle_word(0, 0), handle_word(1, 0)});
-      case OpImage: return give({handle_word(0, 0)});
+      case OpSampledImage: return Words{handle_word(0, 0), handle_word(1, 0)};
+      case OpImage: return Words{handle_word(0, 0)};
       case OpImageSampleImplicitLod:
       case OpImageSampleExplicitLod:
       case OpImageSampleDrefImplicitLod:
-      case OpImageSampleDrefExplicitLod: return give(sample(coordinates(image())));
+      case OpImageSampleDrefExplicitLod: return sample(coordinates(image()));
       case OpImageSampleProjImplicitLod:
-      case OpImageSampleProjExplicitLod: return give(sample(projected()));
+      case OpImageSampleProjExplicitLod: return sample(projected());
       case OpImageGather:
-      case OpImageDrefGather: return give(gather());
+      case OpImageDrefGather: return gather();
       case OpImageFetch:
-      case OpImageRead: return give(fetch());
+      case OpImageRead: return fetch();
       case OpImageWrite: return write();
       case OpImageTexelPointer: return point_at_texel();
-      case OpImageQuerySize: return give(image().size().words);
-      case OpImageQuerySizeLod: return give(size_at(context_.number(instruction_[1])[0]).words);
-      case OpImageQueryLevels: return give(image().levels().words);
-      case OpImageQueryLod: return give(read(sampling("lod"), context_.number(instruction_[1]), {}));
-      default: return false;
+      case OpImageQuerySize: return image().size().words;
+      case OpImageQuerySizeLod: return size_at(context_.number(instruction_[1])[0]).words;
+      case OpImageQueryLevels: return image().levels().words;
+      case OpImageQueryLod: return read(sampling("lod"), context_.number(instruction_[1]), {});
+      default: return std::nullopt;
     }
   }
 
  private:
-  using Operand = spv::ImageOperandsShift;
-
-  bool give(const Words& words) {
-    context_.define(instruction_, il::part(words, 0, context_.module.type(instruction_.type).words));
-    return true;
-  }
-
   Word handle_word(size_t operand, size_t word) {
     const Words& words = context_.value(instruction_[operand]).words;
     expect(word < words.size(), "a texture or a sampler is needed");
@@ -155,19 +141,18 @@ class ImageEmitter {
   Words numbers(Id id) { return il::part(context_.number(id).words, 0, isa::channels); }
 
   // The optional operands follow their mask in the order of its bits. A gradient has two.
-  std::optional<Id> optional(Operand which, size_t part = 0) const {
+  std::optional<Id> optional(ImageOperandsShift which, size_t part = 0) const {
     const size_t mask_at = instruction_.op == OpImageGather || compares() ? 3 : 2;
-    const uint32_t mask = instruction_.operands.size() > mask_at ? instruction_[mask_at] : 0;
-    const auto has = [&](Operand operand) { return mask >> static_cast<uint32_t>(operand) & 1; };
-    if (!has(which)) return std::nullopt;
-    const uint32_t before = std::popcount(mask & ((1U << static_cast<uint32_t>(which)) - 1));
-    return instruction_[mask_at + 1 + before + part + (which > Operand::Grad && has(Operand::Grad))];
+    const uint32_t mask = instruction_.or_zero(mask_at);
+    if ((mask >> which & 1) == 0) return std::nullopt;
+    const uint32_t earlier = mask & ((1U << which) - 1);
+    return instruction_[mask_at + 1 + std::popcount(earlier) + ((earlier & ImageOperandsGradMask) != 0) + part];
   }
 
   std::optional<Number> offset() {
-    const std::optional<Id> id =
-        optional(Operand::ConstOffset) ? optional(Operand::ConstOffset) : optional(Operand::Offset);
-    return id ? std::optional(context_.number(*id).slice(0, axes()).as_signed()) : std::nullopt;
+    for (const ImageOperandsShift kind : {ImageOperandsConstOffsetShift, ImageOperandsOffsetShift})
+      if (const std::optional<Id> id = optional(kind)) return context_.number(*id).slice(0, axes()).as_signed();
+    return std::nullopt;
   }
 
   // A level that the texture lacks gives zeros.
@@ -210,15 +195,15 @@ class ImageEmitter {
     const auto with = [&](std::string_view op, std::vector<Words> more) {
       return read(sampling(op), place, offset(), std::move(more));
     };
-    const std::optional<Id> level = optional(Operand::Lod), bias = optional(Operand::Bias),
-                            across = optional(Operand::Grad);
+    const std::optional<Id> level = optional(ImageOperandsLodShift), bias = optional(ImageOperandsBiasShift),
+                            across = optional(ImageOperandsGradShift);
     if (compares()) {
       if (bias || across || (level && numbers(*level)[0] != literal(0)))
         throw InputError("a comparison samples level 0 or the pixel's own, as in Shader Model 5.0");
       return with(level ? "sample_c_lz" : "sample_c", {numbers(instruction_[2])});
     }
     if (level) return with("sample_l", {numbers(*level)});
-    if (across) return with("sample_g", {numbers(*across), numbers(*optional(Operand::Grad, 1))});
+    if (across) return with("sample_g", {numbers(*across), numbers(*optional(ImageOperandsGradShift, 1))});
     return bias ? with("sample_b", {numbers(*bias)}) : with("sample", {});
   }
 
@@ -226,7 +211,7 @@ class ImageEmitter {
     if (compares()) return read(sampling("fetch4c"), coordinates(image()), offset(), {numbers(instruction_[2])});
     const std::string op =
         sampling("fetch4") + fmt::format("_compselect({})", "xyzw"[context_.module.number(instruction_[2]) % 4]);
-    const std::optional<Id> apart = optional(Operand::ConstOffsets);
+    const std::optional<Id> apart = optional(ImageOperandsConstOffsetsShift);
     if (!apart) return read(op, coordinates(image()), offset());
     const Number offsets{&context_, Scalar::i32, context_.value(*apart).words};
     Words texels;
@@ -239,7 +224,7 @@ class ImageEmitter {
     Handle& from = image();
     const Number place = coordinates(from).as_signed();
     if (from.is_writable()) return read(fmt::format("uav_load_id({})", from.id()), place, offset());
-    const std::optional<Id> stated = optional(Operand::Lod);
+    const std::optional<Id> stated = optional(ImageOperandsLodShift);
     const Number level = stated ? context_.number(*stated)[0] : place.bits(0);
     Number address = place;
     address.words.resize(isa::channels, literal(0));
@@ -253,20 +238,20 @@ class ImageEmitter {
     return converted(coordinates(writable), Scalar::i32).words;
   }
 
-  bool write() {
+  Words write() {
     context_.out.write(fmt::format("uav_store_id({})", image().id()), "",
                        {place_in(image()), numbers(instruction_[2])});
-    return true;
+    return {};
   }
 
-  bool point_at_texel() {
+  Words point_at_texel() {
     const Words words = load(context_.pointer(instruction_[0]));
     expect(!words.empty(), "a texture is needed");
     Handle& of = handle(words[0]);
     context_.pointers[instruction_.id] = {
         &context_.add_memory<Texel>(of.id(), place_in(of)),
         &context_.add_layout(context_.module.type(instruction_.type).element(), Packing::tight)};
-    return true;
+    return {};
   }
 
   Context& context_;
@@ -279,6 +264,10 @@ Memory& add_handle(Context& context, const Type& type, const std::string& name) 
   return context.add_memory<Handle>(type, name);
 }
 
-bool emit_image(Context& context, const Instruction& instruction) { return ImageEmitter(context, instruction).run(); }
+// A texel has four words, of which the result may take fewer.
+std::optional<Words> emit_image(Context& context, const Instruction& instruction) {
+  const std::optional<Words> words = ImageEmitter(context, instruction).run();
+  return words && !words->empty() ? il::part(*words, 0, context.module.type(instruction.type).words) : words;
+}
 
 }  // namespace vliw5::spirv

@@ -1,13 +1,11 @@
 // The instruction set GLSL.std.450, which serves HLSL too. Where Direct3D's compiler writes an intrinsic out, these
 // are its steps, so that a shader costs what it did on the card.
-#include <fmt/core.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include <cmath>
 #include <numbers>
 
-#include "frontend_spirv/emit/context.hpp"
-#include "support/errors.hpp"
+#include "frontend_spirv/emit/memory.hpp"
 
 namespace vliw5::spirv {
 namespace {
@@ -16,49 +14,37 @@ using enum Scalar;
 using enum Reading;
 using std::numbers::pi;
 
-Number root(const Number& x) { return apply({"sqrt_vec", "dsqrt"}, {x}); }
-Number reciprocal_root(const Number& x) { return apply({"rsq_vec", "drsq_zeroop(infinity)"}, {x}); }
-Number power_of_two(const Number& x) { return apply({"exp_vec"}, {x}); }
-Number binary_logarithm(const Number& x) { return apply({"log_vec"}, {x}); }
-Number exponential(const Number& x) { return power_of_two(x * x.constant(std::numbers::log2e)); }
-Number logarithm(const Number& x) { return binary_logarithm(x) * x.constant(std::numbers::ln2); }
-Number length(const Number& x) { return x.size() == 1 ? magnitude(x) : root(dot(x, x)); }
-Number clamped(const Number& x, const Number& low, const Number& high) { return minimum(maximum(x, low), high); }
+Number root(In x) { return apply({"sqrt_vec", "dsqrt"}, {x}); }
+Number reciprocal_root(In x) { return apply({"rsq_vec", "drsq_zeroop(infinity)"}, {x}); }
+Number power_of_two(In x) { return apply({"exp_vec"}, {x}); }
+Number binary_logarithm(In x) { return apply({"log_vec"}, {x}); }
+Number exponential(In x) { return power_of_two(x * x.constant(std::numbers::log2e)); }
+Number logarithm(In x) { return binary_logarithm(x) * x.constant(std::numbers::ln2); }
+Number length(In x) { return x.size() == 1 ? magnitude(x) : root(dot(x, x)); }
+Number clamped(In x, In low, In high) { return minimum(maximum(x, low), high); }
 
-Number saturated(const Number& x) {
-  return x.scalar == f32 ? apply({"mov_sat"}, {x}) : clamped(x, x.constant(0), x.constant(1));
-}
+Number saturated(In x) { return x.scalar == f32 ? apply({"mov_sat"}, {x}) : clamped(x, x.constant(0), x.constant(1)); }
 
-Number sine(const Number& x) { return apply({"sin_vec_normalize"}, {x}); }
-Number cosine(const Number& x) { return apply({"cos_vec_normalize"}, {x}); }
-Number tangent(const Number& x) { return sine(x) / cosine(x); }
-Number radians(const Number& x) { return x * x.constant(pi / 180); }
-Number degrees(const Number& x) { return x * x.constant(180 / pi); }
-Number distance(const Number& a, const Number& b) { return length(a - b); }
-Number normalized(const Number& x) { return x * reciprocal_root(dot(x, x)); }
-Number rounded_up(const Number& x) { return x.scalar == f32 ? apply({"round_plusinf"}, {x}) : -rounded_down(-x); }
-Number step(const Number& edge, const Number& x) { return select(x < edge, x.constant(0), x.constant(1)); }
-Number mixed(const Number& a, const Number& b, const Number& share) { return multiply_add(share, b - a, a); }
-Number facing(const Number& x, const Number& a, const Number& b) { return select(dot(b, a) < x.constant(0), x, -x); }
-Number reflected(const Number& ray, const Number& normal) { return ray + dot(normal, ray) * ray.constant(-2) * normal; }
+Number sine(In x) { return apply({"sin_vec_normalize"}, {x}); }
+Number cosine(In x) { return apply({"cos_vec_normalize"}, {x}); }
 
-Number clamp(const Number& x, const Number& low, const Number& high) {
+Number clamp(In x, In low, In high) {
   return low.known() == 0.0F && high.known() == 1.0F ? saturated(x) : clamped(x, low, high);
 }
 
-Number smooth_step(const Number& low, const Number& high, const Number& x) {
+Number smooth_step(In low, In high, In x) {
   const Number t = saturated((x - low) / (high - low));
   return t * t * multiply_add(t, x.constant(-2), x.constant(3));
 }
 
-Number sign(const Number& x) {
+Number sign(In x) {
   if (!is_real(x.scalar)) return clamped(x, x.constant(-1), x.constant(1));
   const Number zero = x.constant(0), below = (x < zero).as(i32), above = (zero < x).as(i32);
   return converted(below - above, x.scalar);
 }
 
 // As in Direct3D's compiler, a small whole exponent gives multiplies, which also serve a negative base.
-Number power(const Number& x, const Number& y) {
+Number power(In x, In y) {
   const float exponent = y.known().value_or(0);
   if (exponent == 1) return x;
   if (exponent < 1 || exponent > 16 || exponent != std::floor(exponent))
@@ -67,7 +53,7 @@ Number power(const Number& x, const Number& y) {
   return std::fmod(exponent, 2) == 0 ? square : square * x;
 }
 
-Number polynomial(const Number& x, std::initializer_list<double> highest_first) {
+Number polynomial(In x, std::initializer_list<double> highest_first) {
   Number sum = x.constant(*highest_first.begin());
   for (const double coefficient : std::span(highest_first).subspan(1))
     sum = multiply_add(sum, x, x.constant(coefficient));
@@ -75,18 +61,18 @@ Number polynomial(const Number& x, std::initializer_list<double> highest_first) 
 }
 
 // `angle`, or where the condition holds, `whole` less it.
-Number folded(const Number& condition, const Number& angle, double whole) {
+Number folded(In condition, In angle, double whole) {
   return angle + (multiply_add(angle, angle.constant(-2), angle.constant(whole)) & condition);
 }
 
 // Abramowitz and Stegun 4.4.45, within 7e-5.
-Number arc_cosine(const Number& x) {
+Number arc_cosine(In x) {
   const Number size = magnitude(x), series = polynomial(size, {-0.0187293, 0.0742610, -0.2121144, 1.5707288});
   return folded(x < -x, root(x.constant(1) - size) * series, pi);
 }
 
 // Abramowitz and Stegun 4.4.47, within 2e-5. Without _ieee, the multiply gives 0 for 0 / 0.
-Number angle_of(const Number& y, const Number& x) {
+Number angle_of(In y, In x) {
   const Number across = magnitude(x), up = magnitude(y), least = minimum(x, y), most = maximum(x, y),
                steep = across < up;
   const Number t = apply({"mul"}, {select(steep, across, up), x.constant(1) / select(steep, up, across)});
@@ -97,35 +83,29 @@ Number angle_of(const Number& y, const Number& x) {
   return select((least < -least) & (most >= -most), -half, half);
 }
 
-Number arc_sine(const Number& x) { return x.constant(pi / 2) - arc_cosine(x); }
-Number arc_tangent(const Number& x) { return angle_of(x, x.constant(1)); }
-Number falling(const Number& x) { return power_of_two(-(x * x.constant(std::numbers::log2e))); }
-Number sinh(const Number& x) { return (exponential(x) - falling(x)) * x.constant(0.5); }
-Number cosh(const Number& x) { return (exponential(x) + falling(x)) * x.constant(0.5); }
-Number asinh(const Number& x) { return logarithm(root(x * x + x.constant(1)) + magnitude(x)) * sign(x); }
-Number acosh(const Number& x) { return logarithm(x + root(x * x + x.constant(-1))); }
-Number atanh(const Number& x) { return logarithm((x.constant(1) + x) / (x.constant(1) - x)) * x.constant(0.5); }
+Number falling(In x) { return power_of_two(-(x * x.constant(std::numbers::log2e))); }
+Number cosh(In x) { return (exponential(x) + falling(x)) * x.constant(0.5); }
 
 // As many steps as Direct3D's quotient, which is of infinities for a large x.
-Number tanh(const Number& x) {
+Number tanh(In x) {
   const Number size = magnitude(x), share = x.constant(1) / cosh(size);
   const Number result = x.constant(1) - falling(size) * share;
   return select(x < x.constant(0), -result, result);
 }
 
-Number cross(const Number& a, const Number& b) {
-  const auto turned = [](const Number& v) { return joined({v[1], v[2], v[0]}); };
+Number cross(In a, In b) {
+  const auto turned = [](In v) { return joined({v[1], v[2], v[0]}); };
   return turned(a * turned(b) - turned(a) * b);
 }
 
-Number refracted(const Number& ray, const Number& normal, const Number& any_ratio) {
+Number refracted(In ray, In normal, In any_ratio) {
   const Number ratio = converted(any_ratio[0], ray.scalar), along = dot(normal, ray), one = ray.constant(1);
   const Number k = one - ratio * ratio * (one - along * along), zero = ray.constant(0);
   return select(k < zero, zero, ratio * ray - (ratio * along + root(k)) * normal);
 }
 
 // The significand and the exponent.
-std::pair<Number, Number> split_exponent(const Number& x) {
+std::pair<Number, Number> split_exponent(In x) {
   if (x.scalar == f64) {
     Number significand{x.arithmetic, f64}, exponent{x.arithmetic, i32};
     for (size_t i = 0; i < x.size(); ++i) {
@@ -140,18 +120,18 @@ std::pair<Number, Number> split_exponent(const Number& x) {
   return {significand.as(f32), select(field, field - x.bits(126), field).as(i32)};
 }
 
-Number scaled_by_power(const Number& x, const Number& exponent) {
+Number scaled_by_power(In x, In exponent) {
   if (is_real(exponent.scalar)) return x * power_of_two(exponent);  // HLSL's.
   if (x.scalar == f64) return apply("dldexp", f64, {x, exponent});
   // In two steps, since the power itself may not be a float.
-  const auto factor = [&](const Number& n) { return ((n + n.constant(127)) << x.bits(23)).as(f32); };
+  const auto factor = [&](In n) { return ((n + n.constant(127)) << x.bits(23)).as(f32); };
   const Number whole = clamped(exponent.as_signed(), exponent.constant(-252), exponent.constant(254));
   const Number half = whole >> x.bits(1), halfway = x * factor(half);
   return halfway * factor(whole - half);
 }
 
 // Fields of equal width, the first lowest.
-Number packed(const Number& fields) {
+Number packed(In fields) {
   const uint32_t width = 32 / fields.size();
   Number word = fields[0] & fields.bits(UINT32_MAX >> (32 - width));
   for (uint32_t i = 1; i < fields.size(); ++i)
@@ -159,7 +139,7 @@ Number packed(const Number& fields) {
   return word;
 }
 
-Number unpacked(const Number& word, uint32_t count, bool is_signed) {
+Number unpacked(In word, uint32_t count, bool is_signed) {
   Numbers offsets;
   for (uint32_t i = 0; i < count; ++i) offsets.push_back(word.bits(i * 32 / count));
   return apply(is_signed ? "ibit_extract" : "ubit_extract", is_signed ? i32 : u32,
@@ -169,36 +149,65 @@ Number unpacked(const Number& word, uint32_t count, bool is_signed) {
 double largest_field(size_t count, bool is_signed) { return std::exp2(32.0 / count - is_signed) - 1; }
 
 template <bool is_signed>
-Number pack_fractions(const Number& x) {
+Number pack_fractions(In x) {
   const Number inside = is_signed ? clamped(x, x.constant(-1), x.constant(1)) : saturated(x);
   return packed(converted(rounded(inside * x.constant(largest_field(x.size(), is_signed))), i32));
 }
 
 template <uint32_t count, bool is_signed>
-Number unpack_fractions(const Number& word) {
+Number unpack_fractions(In word) {
   const Number whole = converted(unpacked(word, count, is_signed), f32);
   const Number fraction = whole / whole.constant(largest_field(count, is_signed));
   return is_signed ? maximum(fraction, whole.constant(-1)) : fraction;
 }
 
-Number pack_halves(const Number& x) {
+Number pack_halves(In x) {
   const Number low = apply({"f2f16"}, {x[0]}, u32);
   return x[1].words[0] == literal(0) ? low : low | apply({"f2f16"}, {x[1]}, u32) << x.bits(16);
 }
 
-Number unpack_halves(const Number& x) { return apply({.i32 = "f162f"}, {joined({x, x >> x.bits(16)})}, f32); }
+Number unpack_halves(In x) { return apply({.i32 = "f162f"}, {joined({x, x >> x.bits(16)})}, f32); }
 
 // The chip counts from the top, and gives -1 if there is no such bit.
-Number highest_bit(const Number& x) {
+Number highest_bit(In x) {
   const Number above = apply({.i32 = "ffb_shi", .u32 = "ffb_hi"}, {x}).as_signed();
   return select(above < x.bits(0), above, x.bits(31) - above);
 }
 
-const Formulas<uint32_t> intrinsic_formulas = {
+Number determinant(const Numbers& matrix);
+
+Number cofactor(Numbers matrix, size_t column, size_t row) {
+  if (matrix.size() == 1) return matrix[0].constant(1);
+  expect(matrix.size() == matrix[0].size(), "a matrix is not square");
+  matrix.erase(matrix.begin() + column);
+  for (Number& rest : matrix) {
+    const auto first = rest.words.begin() + row * words_of(rest.scalar);
+    rest.words.erase(first, first + words_of(rest.scalar));
+  }
+  return (column + row) % 2 == 0 ? determinant(matrix) : -determinant(matrix);
+}
+
+// The compiler shares the minors that repeat.
+Number determinant(const Numbers& matrix) {
+  if (matrix.size() == 1) return matrix[0][0];
+  Number sum = matrix[0][0] * cofactor(matrix, 0, 0);
+  for (size_t r = 1; r < matrix.size(); ++r) sum = sum + matrix[0][r] * cofactor(matrix, 0, r);
+  return sum;
+}
+
+Number inverse(const Numbers& matrix) {
+  const Number scale = matrix[0].constant(1) / determinant(matrix);
+  Numbers adjugate;
+  for (size_t c = 0; c < matrix.size(); ++c)
+    for (size_t r = 0; r < matrix.size(); ++r) adjugate.push_back(cofactor(matrix, r, c));
+  return joined(adjugate) * scale;
+}
+
+const Formula intrinsic_formulas[] = {
     {{GLSLstd450Round, GLSLstd450RoundEven}, rounded},
     {{GLSLstd450Trunc}, truncated},
     {{GLSLstd450Floor}, rounded_down},
-    {{GLSLstd450Ceil}, rounded_up},
+    {{GLSLstd450Ceil}, [](In x) { return x.scalar == f32 ? apply({"round_plusinf"}, {x}) : -rounded_down(-x); }},
     {{GLSLstd450Fract}, Spellings{"frc", "dfrac"}},
     {{GLSLstd450FAbs, GLSLstd450SAbs}, magnitude, as_signed},
     {{GLSLstd450FSign, GLSLstd450SSign}, sign, as_signed},
@@ -208,25 +217,25 @@ const Formulas<uint32_t> intrinsic_formulas = {
     {{GLSLstd450UMin}, minimum, as_unsigned},
     {{GLSLstd450UMax}, maximum, as_unsigned},
     {{GLSLstd450UClamp}, clamp, as_unsigned},
-    {{GLSLstd450FMix}, mixed},
-    {{GLSLstd450Step}, step},
+    {{GLSLstd450FMix}, [](In a, In b, In share) { return multiply_add(share, b - a, a); }},
+    {{GLSLstd450Step}, [](In edge, In x) { return select(x < edge, x.constant(0), x.constant(1)); }},
     {{GLSLstd450SmoothStep}, smooth_step},
     {{GLSLstd450Fma}, multiply_add},
-    {{GLSLstd450Radians}, radians},
-    {{GLSLstd450Degrees}, degrees},
+    {{GLSLstd450Radians}, [](In x) { return x * x.constant(pi / 180); }},
+    {{GLSLstd450Degrees}, [](In x) { return x * x.constant(180 / pi); }},
     {{GLSLstd450Sin}, sine},
     {{GLSLstd450Cos}, cosine},
-    {{GLSLstd450Tan}, tangent},
-    {{GLSLstd450Asin}, arc_sine},
+    {{GLSLstd450Tan}, [](In x) { return sine(x) / cosine(x); }},
+    {{GLSLstd450Asin}, [](In x) { return x.constant(pi / 2) - arc_cosine(x); }},
     {{GLSLstd450Acos}, arc_cosine},
-    {{GLSLstd450Atan}, arc_tangent},
+    {{GLSLstd450Atan}, [](In x) { return angle_of(x, x.constant(1)); }},
     {{GLSLstd450Atan2}, angle_of},
-    {{GLSLstd450Sinh}, sinh},
+    {{GLSLstd450Sinh}, [](In x) { return (exponential(x) - falling(x)) * x.constant(0.5); }},
     {{GLSLstd450Cosh}, cosh},
     {{GLSLstd450Tanh}, tanh},
-    {{GLSLstd450Asinh}, asinh},
-    {{GLSLstd450Acosh}, acosh},
-    {{GLSLstd450Atanh}, atanh},
+    {{GLSLstd450Asinh}, [](In x) { return logarithm(root(x * x + x.constant(1)) + magnitude(x)) * sign(x); }},
+    {{GLSLstd450Acosh}, [](In x) { return logarithm(x + root(x * x + x.constant(-1))); }},
+    {{GLSLstd450Atanh}, [](In x) { return logarithm((x.constant(1) + x) / (x.constant(1) - x)) * x.constant(0.5); }},
     {{GLSLstd450Pow}, power},
     {{GLSLstd450Exp}, exponential},
     {{GLSLstd450Log}, logarithm},
@@ -236,11 +245,11 @@ const Formulas<uint32_t> intrinsic_formulas = {
     {{GLSLstd450InverseSqrt}, reciprocal_root},
     {{GLSLstd450Ldexp}, scaled_by_power},
     {{GLSLstd450Length}, length},
-    {{GLSLstd450Distance}, distance},
+    {{GLSLstd450Distance}, [](In a, In b) { return length(a - b); }},
     {{GLSLstd450Cross}, cross},
-    {{GLSLstd450Normalize}, normalized},
-    {{GLSLstd450FaceForward}, facing},
-    {{GLSLstd450Reflect}, reflected},
+    {{GLSLstd450Normalize}, [](In x) { return x * reciprocal_root(dot(x, x)); }},
+    {{GLSLstd450FaceForward}, [](In x, In a, In b) { return select(dot(b, a) < x.constant(0), x, -x); }},
+    {{GLSLstd450Reflect}, [](In ray, In normal) { return ray + dot(normal, ray) * ray.constant(-2) * normal; }},
     {{GLSLstd450Refract}, refracted},
     {{GLSLstd450PackSnorm4x8, GLSLstd450PackSnorm2x16}, &pack_fractions<true>},
     {{GLSLstd450PackUnorm4x8, GLSLstd450PackUnorm2x16}, &pack_fractions<false>},
@@ -282,13 +291,12 @@ Number intrinsic(Context& context, const Instruction& call) {
 
 }  // namespace
 
-bool emit_intrinsic(Context& context, const Instruction& instruction) {
-  if (instruction.op != Op::OpExtInst) return false;
+std::optional<Words> emit_intrinsic(Context& context, const Instruction& instruction) {
+  if (instruction.op != OpExtInst) return std::nullopt;
   const std::string set = context.module.name(instruction[0]);
-  if (set.starts_with("NonSemantic.") || set == "OpenCL.DebugInfo.100") return true;
+  if (set.starts_with("NonSemantic.") || set == "OpenCL.DebugInfo.100") return Words();
   if (set != "GLSL.std.450") throw InputError("of the extended instruction sets, only GLSL.std.450 is supported");
-  context.define(instruction, intrinsic(context, instruction).words);
-  return true;
+  return intrinsic(context, instruction).words;
 }
 
 }  // namespace vliw5::spirv

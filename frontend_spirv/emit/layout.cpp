@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "isa/target.hpp"
 #include "support/arithmetic.hpp"
 #include "support/array.hpp"
@@ -12,9 +10,7 @@
 namespace vliw5::spirv {
 namespace {
 
-using isa::register_bytes;
-using isa::word_bytes;
-using spv::Decoration;
+using isa::register_bytes, isa::word_bytes;
 
 uint32_t checked_bytes(uint64_t bytes) {
   if (bytes > max_array_bytes) throw InputError("a variable takes less than 2 GiB");
@@ -33,12 +29,12 @@ class Packer {
   Packer(const Module& module, Packing packing) : module_(module), packing_(packing) {}
 
   Layout any(const Type& type, MatrixOrder order = {}) const {
-    if (type.is(Op::OpTypeStruct)) return structure(type, packing_ == Packing::decorated);
-    if (type.is(Op::OpTypeMatrix) && type.element().repeats()) return matrix(type, order);
+    if (type.is(OpTypeStruct)) return structure(type, packing_ == Packing::decorated);
+    if (type.is(OpTypeMatrix) && type.element().repeats()) return matrix(type, order);
     if (!type.repeats())
       return {.type = &type, .bytes = word_bytes * type.words, .alignment = word_bytes * std::max(type.words, 1U)};
     Layout element = any(type.element(), order);
-    const uint32_t stated = module_.decoration(type.definition.id, Decoration::ArrayStride).value_or(0);
+    const uint32_t stated = module_.decoration(type.definition.id, DecorationArrayStride).value_or(0);
     const uint32_t stride = type.is_array() ? stride_of(element.bytes, element.alignment, stated) : element.bytes;
     return repeated(type, std::move(element), stride);
   }
@@ -48,8 +44,8 @@ class Packer {
     for (uint32_t i = 0; i < type.parts.size(); ++i) {
       const auto stated = [&](Decoration kind) { return module_.decoration(type.definition.id, kind, i); };
       Layout member =
-          any(*type.parts[i], {stated(Decoration::RowMajor).has_value(), stated(Decoration::MatrixStride).value_or(0)});
-      member.offset = checked_bytes(is_placed ? stated(Decoration::Offset).value_or(0) : place(member, layout.bytes));
+          any(*type.parts[i], {stated(DecorationRowMajor).has_value(), stated(DecorationMatrixStride).value_or(0)});
+      member.offset = checked_bytes(is_placed ? stated(DecorationOffset).value_or(0) : place(member, layout.bytes));
       layout.bytes = std::max(layout.bytes, checked_bytes(uint64_t{member.offset} + member.bytes));
       layout.alignment = std::max(layout.alignment, member.alignment);
       layout.parts.push_back(std::move(member));
@@ -112,7 +108,7 @@ std::vector<uint32_t> Layout::word_offsets() const {
 
 Layout lay_out(const Module& module, const Type& type, Packing packing) {
   const Packer packer(module, packing);
-  return packing == Packing::placed && type.is(Op::OpTypeStruct) ? packer.structure(type, true) : packer.any(type);
+  return packing == Packing::placed && type.is(OpTypeStruct) ? packer.structure(type, true) : packer.any(type);
 }
 
 }  // namespace vliw5::spirv

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "frontend_spirv/module.hpp"
 
 namespace vliw5::spirv {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -17,34 +16,28 @@ constexpr double least_without_fraction = 0x1p52;
 
 size_t longest(const Numbers& numbers) { return std::ranges::max(numbers, {}, &Number::size).size(); }
 
-Number word_of_each(const Number& a, size_t word) {
+Number word_of_each(In a, size_t word) {
   Number result{a.arithmetic, u32};
   for (size_t i = 0; i < a.size(); ++i) result.words.push_back(a.words[2 * i + word]);
   return result;
 }
 
-Number from_halves(const Number& low, const Number& high, Scalar scalar) {
+Number from_halves(In low, In high, Scalar scalar) {
   Number result{low.arithmetic, scalar};
   for (size_t i = 0; i < low.size(); ++i) il::append(result.words, {low.words[i], high.spread(low.size()).words[i]});
   return result;
 }
 
-Number with_sign_modifier(const Number& a, std::string_view modifier) {
+Number with_sign_modifier(In a, std::string_view modifier) {
   if (a.scalar == f32) return {a.arithmetic, f32, a.arithmetic->out.each("mov", {a.words}, modifier)};
   return from_halves(word_of_each(a, 0), with_sign_modifier(word_of_each(a, 1).as(f32), modifier), f64);
 }
 
-Number with_sign_of(const Number& size, const Number& a) {
+Number with_sign_of(In size, In a) {
   return from_halves(word_of_each(size, 0), word_of_each(size, 1) | (word_of_each(a, 1) & a.bits(1U << 31)), f64);
 }
 
-Number bitwise(std::string_view op, const Numbers& sources) {
-  Numbers words;
-  for (const Number& source : sources) words.push_back(source.spread(longest(sources)).as(u32));
-  return apply(op, u32, words).as(sources[0].scalar);
-}
-
-std::optional<std::pair<Number, Number>> factors_of(const Number& product) {
+std::optional<std::pair<Number, Number>> factors_of(In product) {
   const Arithmetic& arithmetic = *product.arithmetic;
   if (product.scalar != f32 || arithmetic.precise) return std::nullopt;
   std::pair factors{Number{product.arithmetic, f32}, Number{product.arithmetic, f32}};
@@ -58,12 +51,12 @@ std::optional<std::pair<Number, Number>> factors_of(const Number& product) {
 }
 
 // A double has 53 bits, so it takes two steps to or from 64.
-Number long_to_real(const Number& a, Scalar to) {
+Number long_to_real(In a, Scalar to) {
   const Number high = converted(word_of_each(a, 1).as(a.scalar == i64 ? i32 : u32), to);
   return multiply_add(high, high.constant(0x1p32), converted(word_of_each(a, 0), to));
 }
 
-Number real_to_long(const Number& a, Scalar to) {
+Number real_to_long(In a, Scalar to) {
   const Number size = truncated(magnitude(a)), high = truncated(size * a.constant(0x1p-32));
   const Number whole = from_halves(converted(size - high * a.constant(0x1p32), u32), converted(high, u32), to);
   return select(a < a.constant(0), -whole, whole);
@@ -95,7 +88,7 @@ std::optional<float> Number::known() const {
 
 Number joined(const Numbers& parts) {
   Number all{parts.at(0).arithmetic, parts[0].scalar};
-  for (const Number& part : parts) il::append(all.words, part.words);
+  for (In part : parts) il::append(all.words, part.words);
   return all;
 }
 
@@ -104,7 +97,7 @@ Number apply(std::string_view op, Scalar result, const Numbers& sources) {
   const size_t count = longest(sources);
   bool is_wide = words_of(result) == 2;
   std::vector<Words> words;
-  for (const Number& source : sources) {
+  for (In source : sources) {
     words.push_back(source.spread(count).words);
     is_wide |= words_of(source.scalar) == 2;
     arithmetic.used_doubles |= source.scalar == f64;
@@ -127,23 +120,24 @@ Number apply(const Spellings& spellings, const Numbers& sources, std::optional<S
   return apply(op, result.value_or(scalar), sources);
 }
 
-Number operator-(const Number& a) {
+Number operator-(In a) {
   return is_real(a.scalar) ? with_sign_modifier(a, "_neg(xyzw)") : apply({.i32 = "inegate", .i64 = "i64negate"}, {a});
 }
 
-Number operator+(const Number& a, const Number& b) {
+Number operator+(In a, In b) {
   if (const auto factors = factors_of(b)) return multiply_add(factors->first, factors->second, a);
   if (const auto factors = factors_of(a)) return multiply_add(factors->first, factors->second, b);
   return apply({"add", "dadd", "iadd", "i64add"}, {a, b});
 }
 
-Number operator-(const Number& a, const Number& b) {
+Number operator-(In a, In b) {
   if (const auto factors = factors_of(b)) return multiply_add(-factors->first, factors->second, a);
   if (factors_of(a) || a.scalar == f64 || a.scalar == i32 || a.scalar == u32) return a + -b;
   return apply({.f32 = "sub", .i64 = "i64sub"}, {a, b});
 }
 
-Number operator*(const Number& a, const Number& b) {
+Number operator*(In a, In b) {
+  if (b.size() == 1 && b.known() == 1.0F) return a;
   const Number product = apply({"mul_ieee", "dmul", "imul", "i64mul"}, {a, b});
   if (a.scalar != f32 || a.arithmetic->precise) return product;
   const Words left = a.spread(product.size()).words, right = b.spread(product.size()).words;
@@ -153,7 +147,7 @@ Number operator*(const Number& a, const Number& b) {
 }
 
 // Direct3D lets a division of floats be a reciprocal and a multiply.
-Number operator/(const Number& a, const Number& b) {
+Number operator/(In a, In b) {
   if (a.scalar != f32) return apply({"", "ddiv", "idiv", "i64div", "udiv", "u64div"}, {a, b});
   const std::optional<float> divisor = b.known();
   if (divisor && std::isnormal(*divisor) && std::isnormal(1 / *divisor)) return a * a.constant(1 / *divisor);
@@ -161,82 +155,60 @@ Number operator/(const Number& a, const Number& b) {
   return a.known() == 1.0F ? reciprocal.spread(longest({a, b})) : a * reciprocal;
 }
 
-Number operator&(const Number& a, const Number& b) { return bitwise("iand", {a, b}); }
-Number operator|(const Number& a, const Number& b) { return bitwise("ior", {a, b}); }
-Number operator^(const Number& a, const Number& b) { return bitwise("ixor", {a, b}); }
-Number operator~(const Number& a) { return bitwise("inot", {a}); }
-
-Number operator<<(const Number& a, const Number& count) {
-  return apply({.i32 = "ishl", .i64 = "i64shl"}, {a, converted(count, u32)});
+Number bitwise(std::string_view op, const Numbers& sources) {
+  Numbers words;
+  for (In source : sources) words.push_back(source.spread(longest(sources)).as(u32));
+  return apply(op, u32, words).as(sources[0].scalar);
 }
 
-Number operator>>(const Number& a, const Number& count) {
+Number operator<<(In a, In count) { return apply({.i32 = "ishl", .i64 = "i64shl"}, {a, converted(count, u32)}); }
+
+Number operator>>(In a, In count) {
   return apply({.i32 = "ishr", .i64 = "i64shr", .u32 = "ushr", .u64 = "u64shr"}, {a, converted(count, u32)});
 }
 
-Number operator<(const Number& a, const Number& b) {
-  return apply({"lt", "dlt", "ilt", "i64lt", "ult", "u64lt"}, {a, b}, boolean);
-}
-
-Number operator>=(const Number& a, const Number& b) {
-  return apply({"ge", "dge", "ige", "i64ge", "uge", "u64ge"}, {a, b}, boolean);
-}
-
-Number equal(const Number& a, const Number& b) { return apply({"eq", "deq", "ieq", "i64eq"}, {a, b}, boolean); }
-Number differ(const Number& a, const Number& b) { return apply({"ne", "dne", "ine", "i64ne"}, {a, b}, boolean); }
-
-Number select(const Number& condition, const Number& yes, const Number& no) {
+Number select(In condition, In yes, In no) {
   const size_t count = longest({condition, yes, no});
   const Number each = condition.spread(count).as(u32);
   const Number by_word = words_of(yes.scalar) == 1 ? each : from_halves(each, each, u32);
   return apply("cmov_logical", u32, {by_word, yes.spread(count).as(u32), no.spread(count).as(u32)}).as(yes.scalar);
 }
 
-Number pick(const Number& vector, const Number& index) {
+Number pick(In vector, In index) {
   Number element = vector[0];
   for (size_t i = 1; i < vector.size(); ++i) element = select(equal(index, index.constant(i)), vector[i], element);
   return element;
 }
 
-Number with_element(const Number& vector, const Number& index, const Number& element) {
+Number with_element(In vector, In index, In element) {
   Numbers places;
   for (size_t i = 0; i < vector.size(); ++i) places.push_back(index.constant(i));
   return select(equal(index, joined(places)), element, vector);
 }
 
-Number multiply_add(const Number& a, const Number& b, const Number& c) {
-  return is_real(a.scalar) ? apply({"mad_ieee", "dmad"}, {a, b, c}) : a * b + c;
-}
+Number multiply_add(In a, In b, In c) { return is_real(a.scalar) ? apply({"mad_ieee", "dmad"}, {a, b, c}) : a * b + c; }
 
-Number magnitude(const Number& a) { return is_real(a.scalar) ? with_sign_modifier(a, "_abs") : maximum(a, -a); }
+Number magnitude(In a) { return is_real(a.scalar) ? with_sign_modifier(a, "_abs") : maximum(a, -a); }
 
-Number minimum(const Number& a, const Number& b) {
-  return apply({"min_ieee", "dmin", "imin", "i64min", "umin", "u64min"}, {a, b});
-}
-
-Number maximum(const Number& a, const Number& b) {
-  return apply({"max_ieee", "dmax", "imax", "i64max", "umax", "u64max"}, {a, b});
-}
-
-Number truncated(const Number& a) {
+Number truncated(In a) {
   if (a.scalar != f64) return apply({"round_z"}, {a});
   const Number size = magnitude(a), whole = size - apply("dfrac", f64, {size});
   return select(size < a.constant(least_without_fraction), with_sign_of(whole, a), a);
 }
 
-Number rounded_down(const Number& a) {
+Number rounded_down(In a) {
   if (a.scalar != f64) return apply({"round_neginf"}, {a});
   const Number whole = truncated(a);
   return select(a < whole, whole + a.constant(-1), whole);
 }
 
-Number rounded(const Number& a) {
+Number rounded(In a) {
   if (a.scalar != f64) return apply({"round_nearest"}, {a});
   const Number size = magnitude(a), large = a.constant(least_without_fraction);
   return select(size < large, with_sign_of(size + large - large, a), a);
 }
 
-Number converted(const Number& a, Scalar to) {
+Number converted(In a, Scalar to) {
   const bool from_wide = words_of(a.scalar) == 2, to_wide = words_of(to) == 2;
   if (is_real(a.scalar) == is_real(to) && from_wide == to_wide) return a.as(to);
   if (is_real(to) && from_wide && a.scalar != f64) return long_to_real(a, to);
@@ -249,7 +221,7 @@ Number converted(const Number& a, Scalar to) {
 }
 
 // The chip's own takes four slots whatever the length, which two elements are not worth.
-Number dot(const Number& a, const Number& b) {
+Number dot(In a, In b) {
   expect(a.size() == b.size() && a.size() <= 4, "the lengths of two operands differ");
   if (a.scalar == f32 && b.scalar == f32 && a.size() > 2)
     return {a.arithmetic, f32, a.arithmetic->out.once(fmt::format("dp{}_ieee", a.size()), {a.words, b.words}, 1)};

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
+#include <algorithm>
 #include <utility>
-#include <variant>
-#include <vector>
 
 #include "frontend_il/write/writer.hpp"
 #include "frontend_spirv/module.hpp"
@@ -45,6 +39,7 @@ struct Number {
 };
 
 using Numbers = std::vector<Number>;
+using In = const Number&;
 
 Number joined(const Numbers& parts);
 
@@ -57,61 +52,38 @@ struct Spellings {
 Number apply(std::string_view op, Scalar result, const Numbers& sources);
 // The first source's type chooses the instruction.
 Number apply(const Spellings& spellings, const Numbers& sources, std::optional<Scalar> result = {});
+inline Number compare(const Spellings& spellings, In a, In b) { return apply(spellings, {a, b}, Scalar::boolean); }
+// By words, whatever the type.
+Number bitwise(std::string_view op, const Numbers& sources);
+Number converted(In a, Scalar to);
 
-Number operator-(const Number& a);
-Number operator+(const Number& a, const Number& b);
-Number operator-(const Number& a, const Number& b);
-Number operator*(const Number& a, const Number& b);
-Number operator/(const Number& a, const Number& b);
-Number operator&(const Number& a, const Number& b);
-Number operator|(const Number& a, const Number& b);
-Number operator^(const Number& a, const Number& b);
-Number operator~(const Number& a);
-Number operator<<(const Number& a, const Number& count);
-Number operator>>(const Number& a, const Number& count);
-Number operator<(const Number& a, const Number& b);
-Number operator>=(const Number& a, const Number& b);
-Number equal(const Number& a, const Number& b);
-Number differ(const Number& a, const Number& b);  // True for a NaN.
-Number select(const Number& condition, const Number& yes, const Number& no);
-Number pick(const Number& vector, const Number& index);
-Number with_element(const Number& vector, const Number& index, const Number& element);
+inline Number operator&(In a, In b) { return bitwise("iand", {a, b}); }
+inline Number operator|(In a, In b) { return bitwise("ior", {a, b}); }
+inline Number operator^(In a, In b) { return bitwise("ixor", {a, b}); }
+inline Number operator~(In a) { return bitwise("inot", {a}); }
+inline Number operator<(In a, In b) { return compare({"lt", "dlt", "ilt", "i64lt", "ult", "u64lt"}, a, b); }
+inline Number operator>=(In a, In b) { return compare({"ge", "dge", "ige", "i64ge", "uge", "u64ge"}, a, b); }
+inline Number equal(In a, In b) { return compare({"eq", "deq", "ieq", "i64eq"}, a, b); }
+inline Number differ(In a, In b) { return compare({"ne", "dne", "ine", "i64ne"}, a, b); }  // True for a NaN.
+inline Number minimum(In a, In b) { return apply({"min_ieee", "dmin", "imin", "i64min", "umin", "u64min"}, {a, b}); }
+inline Number maximum(In a, In b) { return apply({"max_ieee", "dmax", "imax", "i64max", "umax", "u64max"}, {a, b}); }
 
-Number multiply_add(const Number& a, const Number& b, const Number& c);
-Number magnitude(const Number& a);
-Number minimum(const Number& a, const Number& b);
-Number maximum(const Number& a, const Number& b);
-Number truncated(const Number& a);
-Number rounded_down(const Number& a);
-Number rounded(const Number& a);  // To the nearest, and ties to even.
-Number converted(const Number& a, Scalar to);
-Number dot(const Number& a, const Number& b);
+Number operator-(In a);
+Number operator+(In a, In b);
+Number operator-(In a, In b);
+Number operator*(In a, In b);
+Number operator/(In a, In b);
+Number operator<<(In a, In count);
+Number operator>>(In a, In count);
+Number select(In condition, In yes, In no);
+Number pick(In vector, In index);
+Number with_element(In vector, In index, In element);
 
-// A matrix is its columns. These are in matrices.cpp.
-Numbers transposed(const Numbers& matrix);
-Number combination(const Numbers& matrix, const Number& weights);  // The sum of the columns, each times its weight.
-Number determinant(const Numbers& matrix);
-Number inverse(const Numbers& matrix);
-
-Number each_of(Numbers parts, auto operation) {
-  for (Number& part : parts) part = operation(part);
-  return joined(parts);
-}
-
-using Unary = Number (*)(const Number&);
-using Binary = Number (*)(const Number&, const Number&);
-using Ternary = Number (*)(const Number&, const Number&, const Number&);
-
-// SPIR-V's instruction, not the operand's type, says whether an integer has a sign.
-enum class Reading : uint8_t { as_typed, as_signed, as_unsigned };
-
-template <class Code>
-struct Formula {
-  std::vector<Code> codes;
-  std::variant<Spellings, Unary, Binary, Ternary> how;  // Spellings take one operand.
-  Reading reading = Reading::as_typed;
-};
-template <class Code>
-using Formulas = std::vector<Formula<Code>>;
+Number multiply_add(In a, In b, In c);
+Number magnitude(In a);
+Number truncated(In a);
+Number rounded_down(In a);
+Number rounded(In a);  // To the nearest, and ties to even.
+Number dot(In a, In b);
 
 }  // namespace vliw5::spirv

@@ -1,5 +1,4 @@
 // The core instructions on values: arithmetic, comparisons, conversions and composites.
-#include <algorithm>
 #include <cmath>
 
 #include "frontend_spirv/emit/context.hpp"
@@ -7,61 +6,50 @@
 namespace vliw5::spirv {
 namespace {
 
-using enum spv::Op;
 using enum Reading;
 
 constexpr Spellings remainders{.i32 = "imod", .i64 = "i64mod", .u32 = "umod", .u64 = "u64mod"};
 constexpr Spellings high_products{.i32 = "imul_high", .i64 = "i64mul_high", .u32 = "umul_high", .u64 = "u64mul_high"};
 
 // With the divisor's sign.
-Number modulo(const Number& a, const Number& b) {
+Number modulo(In a, In b) {
   if (is_real(a.scalar)) return a - b * rounded_down(a / b);
   const Number rest = apply(remainders, {a, b}), zero = a.constant(0);
   return select(differ(rest, zero) & ((rest ^ b) < zero), rest + b, rest);
 }
 
 // With the dividend's sign. For floats, it is what Direct3D's compiler writes.
-Number remainder(const Number& a, const Number& b) {
+Number remainder(In a, In b) {
   if (!is_real(a.scalar)) return apply(remainders, {a, b});
   const Number quotient = a / b, fraction = apply({"frc", "dfrac"}, {magnitude(quotient)});
   return select(quotient >= -quotient, fraction, -fraction) * b;
 }
 
-Number greater(const Number& a, const Number& b) { return b < a; }
-Number at_most(const Number& a, const Number& b) { return b >= a; }
-Number lie_apart(const Number& a, const Number& b) { return (a < b) | (b < a); }
-Number is_nan(const Number& a) { return differ(a, a); }
-Number is_infinite(const Number& a) {
-  return is_real(a.scalar) ? equal(magnitude(a), a.constant(INFINITY)) : a.bits(0);
-}
-Number any(const Number& a) { return a.size() == 1 ? a : a[0] | any(a.slice(1, a.size() - 1)); }
-Number all(const Number& a) { return a.size() == 1 ? a : a[0] & all(a.slice(1, a.size() - 1)); }
-Number with_carry(const Number& a, const Number& b) { return joined({a + b, apply({.i32 = "icarry"}, {a, b})}); }
-Number with_borrow(const Number& a, const Number& b) { return joined({a - b, apply({.i32 = "iborrow"}, {a, b})}); }
-Number whole_product(const Number& a, const Number& b) { return joined({a * b, apply(high_products, {a, b})}); }
+Number lie_apart(In a, In b) { return (a < b) | (b < a); }
+Number any(In a) { return a.size() == 1 ? a : a[0] | any(a.slice(1, a.size() - 1)); }
+Number all(In a) { return a.size() == 1 ? a : a[0] & all(a.slice(1, a.size() - 1)); }
+Number whole_product(In a, In b) { return joined({a * b, apply(high_products, {a, b})}); }
 
 // IL takes five bits of a width, so a field of all 32 is a case apart.
-Number unless_whole(const Number& width, const Number& field, const Number& whole) {
-  return select(width.as_unsigned() < width.bits(32), field, whole);
-}
+Number unless_whole(In width, In field, In whole) { return select(width.as_unsigned() < width.bits(32), field, whole); }
 
-Number field(const Number& word, const Number& offset, const Number& width) {
+Number field(In word, In offset, In width) {
   const std::string_view op = word.scalar == Scalar::i32 ? "ibit_extract" : "ubit_extract";
   return unless_whole(width, apply({.i32 = op}, {width, offset, word}), word);
 }
 
-const Formulas<Op> operation_formulas = {
+const Formula operation_formulas[] = {
     {{OpSNegate, OpFNegate}, Unary(operator-)},
     {{OpIAdd, OpFAdd}, Binary(operator+)},
     {{OpISub, OpFSub}, Binary(operator-)},
-    {{OpIMul, OpFMul, OpVectorTimesScalar, OpMatrixTimesScalar}, Binary(operator*)},
+    {{OpIMul, OpFMul, OpVectorTimesScalar}, Binary(operator*)},
     {{OpFDiv, OpSDiv}, Binary(operator/), as_signed},
     {{OpUDiv}, Binary(operator/), as_unsigned},
     {{OpFRem, OpSRem}, remainder, as_signed},
     {{OpUMod}, remainder, as_unsigned},
     {{OpFMod, OpSMod}, modulo, as_signed},
-    {{OpIAddCarry}, with_carry},
-    {{OpISubBorrow}, with_borrow},
+    {{OpIAddCarry}, [](In a, In b) { return joined({a + b, apply({.i32 = "icarry"}, {a, b})}); }},
+    {{OpISubBorrow}, [](In a, In b) { return joined({a - b, apply({.i32 = "iborrow"}, {a, b})}); }},
     {{OpSMulExtended}, whole_product, as_signed},
     {{OpUMulExtended}, whole_product, as_unsigned},
     {{OpDot}, dot},
@@ -72,17 +60,22 @@ const Formulas<Op> operation_formulas = {
     {{OpFwidth, OpFwidthCoarse, OpFwidthFine}, Spellings{"fwidth"}},
     {{OpIEqual, OpLogicalEqual, OpFOrdEqual}, equal},
     {{OpINotEqual, OpLogicalNotEqual, OpFUnordNotEqual}, differ},
-    {{OpFOrdNotEqual, OpFUnordEqual}, lie_apart},
-    {{OpSLessThan, OpFOrdLessThan, OpFUnordGreaterThanEqual}, Binary(operator<), as_signed},
-    {{OpSGreaterThan, OpFOrdGreaterThan, OpFUnordLessThanEqual}, greater, as_signed},
-    {{OpSGreaterThanEqual, OpFOrdGreaterThanEqual, OpFUnordLessThan}, Binary(operator>=), as_signed},
-    {{OpSLessThanEqual, OpFOrdLessThanEqual, OpFUnordGreaterThan}, at_most, as_signed},
+    {{OpFOrdNotEqual}, lie_apart},
+    {{OpSLessThan, OpFOrdLessThan}, Binary(operator<), as_signed},
+    {{OpSGreaterThan, OpFOrdGreaterThan}, [](In a, In b) { return b < a; }, as_signed},
+    {{OpSGreaterThanEqual, OpFOrdGreaterThanEqual}, Binary(operator>=), as_signed},
+    {{OpSLessThanEqual, OpFOrdLessThanEqual}, [](In a, In b) { return b >= a; }, as_signed},
     {{OpULessThan}, Binary(operator<), as_unsigned},
-    {{OpUGreaterThan}, greater, as_unsigned},
+    {{OpUGreaterThan}, [](In a, In b) { return b < a; }, as_unsigned},
     {{OpUGreaterThanEqual}, Binary(operator>=), as_unsigned},
-    {{OpULessThanEqual}, at_most, as_unsigned},
-    {{OpIsNan}, is_nan},
-    {{OpIsInf}, is_infinite},
+    {{OpULessThanEqual}, [](In a, In b) { return b >= a; }, as_unsigned},
+    {{OpFUnordEqual}, [](In a, In b) { return ~lie_apart(a, b); }},
+    {{OpFUnordLessThan}, [](In a, In b) { return ~(a >= b); }},
+    {{OpFUnordGreaterThan}, [](In a, In b) { return ~(b >= a); }},
+    {{OpFUnordGreaterThanEqual}, [](In a, In b) { return ~(a < b); }},
+    {{OpFUnordLessThanEqual}, [](In a, In b) { return ~(b < a); }},
+    {{OpIsNan}, [](In a) { return differ(a, a); }},
+    {{OpIsInf}, [](In a) { return is_real(a.scalar) ? equal(magnitude(a), a.constant(INFINITY)) : a.bits(0); }},
     {{OpAny}, any},
     {{OpAll}, all},
     {{OpLogicalAnd, OpBitwiseAnd}, Binary(operator&)},
@@ -94,13 +87,29 @@ const Formulas<Op> operation_formulas = {
     {{OpShiftRightLogical}, Binary(operator>>), as_unsigned},
     {{OpBitFieldSExtract}, field, as_signed},
     {{OpBitFieldUExtract}, field, as_unsigned},
+    {{OpQuantizeToF16}, [](In a) { return apply({"f162f"}, {apply({"f2f16"}, {a})}); }},
+    {{OpVectorExtractDynamic}, pick},
+    {{OpVectorInsertDynamic}, [](In vector, In element, In index) { return with_element(vector, index, element); }},
     {{OpBitReverse}, Spellings{.i32 = "ubit_reverse"}},
     {{OpBitCount}, Spellings{.i32 = "icbits"}}};
 
-// The table has the opposite of each of these.
-bool is_inverted(Op op) {
-  return op == OpFUnordEqual || op == OpFUnordLessThan || op == OpFUnordGreaterThan || op == OpFUnordLessThanEqual ||
-         op == OpFUnordGreaterThanEqual;
+Number each_of(Numbers parts, auto operation) {
+  for (Number& part : parts) part = operation(part);
+  return joined(parts);
+}
+
+// A matrix is its columns.
+Numbers transposed(const Numbers& matrix) {
+  Numbers rows;
+  for (size_t r = 0; r < matrix[0].size(); ++r) rows.push_back(each_of(matrix, [&](In column) { return column[r]; }));
+  return rows;
+}
+
+// The sum of the columns, each times its weight.
+Number combination(const Numbers& matrix, In weights) {
+  Number sum = matrix[0] * weights[0];
+  for (size_t c = 1; c < matrix.size(); ++c) sum = multiply_add(matrix[c], weights[c], sum);
+  return sum;
 }
 
 // The first word of the part that literal indices name, and its length.
@@ -124,8 +133,6 @@ std::optional<Number> on_numbers(Context& context, const Instruction& instructio
   };
   Op op = instruction.op;
   if (context.dialect.direct3d && (op == OpSMod || op == OpFMod)) op = OpSRem;
-  if (const std::optional<Number> value = context.evaluate(operation_formulas, op, instruction.operands))
-    return is_inverted(op) ? ~*value : *value;
   switch (op) {
     case OpBitFieldInsert:
       return unless_whole(in(3), apply({.i32 = "ubit_insert"}, {in(3), in(2), in(1), in(0)}), in(1));
@@ -136,16 +143,21 @@ std::optional<Number> on_numbers(Context& context, const Instruction& instructio
     case OpConvertUToF:
     case OpUConvert: return converted(in(0).as_unsigned(), result().scalar);
     case OpFConvert: return converted(in(0), result().scalar);
-    case OpQuantizeToF16: return apply({"f162f"}, {apply({"f2f16"}, {in(0)})});
-    case OpVectorExtractDynamic: return pick(in(0), in(1));
-    case OpVectorInsertDynamic: return with_element(in(0), in(2), in(1));
     case OpTranspose: return joined(transposed(matrix(0)));
     case OpMatrixTimesVector: return combination(matrix(0), in(1));
-    case OpVectorTimesMatrix: return each_of(matrix(1), [&](const Number& column) { return dot(in(0), column); });
-    case OpMatrixTimesMatrix:
-      return each_of(matrix(1), [&](const Number& column) { return combination(matrix(0), column); });
-    case OpOuterProduct: return each_of(transposed({in(1)}), [&](const Number& factor) { return in(0) * factor; });
-    default: return std::nullopt;
+    case OpVectorTimesMatrix: return each_of(matrix(1), [&](In column) { return dot(in(0), column); });
+    case OpMatrixTimesMatrix: {
+      const Number product = each_of(matrix(1), [&](In column) { return combination(matrix(0), column); });
+      if (!context.dialect.marks_mul || context.value(instruction[0]).type != context.value(instruction[1]).type)
+        return product;
+      context.if_mul.insert_or_assign(instruction.id, product);
+      return in(0) * in(1);
+    }
+    case OpMatrixTimesScalar:
+      if (!context.if_mul.contains(instruction[0]) || in(1).words != in(1).constant(1).words) return in(0) * in(1);
+      return context.if_mul.at(instruction[0]);
+    case OpOuterProduct: return each_of(transposed({in(1)}), [&](In factor) { return in(0) * factor; });
+    default: return context.evaluate(operation_formulas, op, instruction.operands);
   }
 }
 
@@ -193,12 +205,10 @@ void note_near_index(Context& context, const Instruction& sum) {
 
 }  // namespace
 
-bool emit_operation(Context& context, const Instruction& instruction) {
+std::optional<Words> emit_operation(Context& context, const Instruction& instruction) {
   if (instruction.op == OpIAdd) note_near_index(context, instruction);
   const std::optional<Number> number = on_numbers(context, instruction);
-  const std::optional<Words> words = number ? number->words : on_words(context, instruction);
-  if (words) context.define(instruction, *words);
-  return words.has_value();
+  return number ? number->words : on_words(context, instruction);
 }
 
 }  // namespace vliw5::spirv

@@ -1,19 +1,13 @@
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <functional>
 
-#include "frontend_spirv/emit/context.hpp"
+#include "frontend_spirv/emit/buffers.hpp"
 #include "frontend_spirv/emit/registers.hpp"
 #include "isa/launch_constants.hpp"
-#include "support/arithmetic.hpp"
-#include "support/errors.hpp"
 
 namespace vliw5::spirv {
 namespace {
 
 using Kind = isa::Variable::Kind;
-using spv::Decoration;
 
 // One vector that nothing writes. An array of them repeats it.
 class InputVector : public Memory {
@@ -22,46 +16,15 @@ class InputVector : public Memory {
 
   Words load(const Address& at, size_t dwords) override {
     const Number vector{&context_, Scalar::u32, make_()};
-    Address inside{{}, at.offset % isa::register_bytes};
-    for (const Address::Term& term : at.terms)
-      if (term.stride < isa::register_bytes) inside.terms.push_back(term);
-    const Word channel = inside.in_units(out_, isa::word_bytes);
+    Address inside{at.terms, at.offset % register_bytes};
+    std::erase_if(inside.terms, [](const Address::Term& term) { return term.stride >= register_bytes; });
+    const Word channel = inside.in_units(out_, word_bytes);
     if (!channel.is_literal()) return pick(vector, {&context_, Scalar::u32, {channel}}).words;
     return vector.slice(channel.value, dwords).words;
   }
 
  private:
   std::function<Words()> make_;
-};
-
-// A variable that only ever holds one constant. As in Direct3D, it lies in a constant buffer if it is indexed.
-class Table : public Memory {
- public:
-  Table(Context& context, Constants& tables, const Layout& layout, const std::vector<uint32_t>& words)
-      : Memory(context), tables_(tables), layout_(layout), words_(words) {}
-
-  void store(const Address&, const Words&) override {}
-
-  Words load(const Address& at, size_t dwords) override {
-    if (!start_) {
-      start_ = tables_.reserve(layout_.bytes);
-      tables_.contents.resize(round_up(*start_ + layout_.bytes, isa::register_bytes) / isa::word_bytes);
-      const std::vector<uint32_t> offsets = layout_.word_offsets();
-      for (size_t i = 0; i < offsets.size(); ++i)
-        tables_.contents[(*start_ + offsets[i]) / isa::word_bytes] = words_[i];
-    }
-    if (!at.terms.empty()) return tables_.load(at.plus(*start_), dwords);
-    Words known;
-    for (size_t i = (*start_ + at.offset) / isa::word_bytes; known.size() < dwords; ++i)
-      known.push_back(literal(i < tables_.contents.size() ? tables_.contents[i] : 0));
-    return known;
-  }
-
- private:
-  Constants& tables_;
-  const Layout& layout_;
-  const std::vector<uint32_t>& words_;
-  std::optional<uint32_t> start_;
 };
 
 // For each variable that the code writes: the one value that is always stored in the whole of it, or else 0.
@@ -71,14 +34,14 @@ std::map<Id, Id> stored_values(const Function& function) {
   for (const Id label : function.order) {
     for (const Instruction& instruction : function.blocks.at(label).body) {
       const Op op = instruction.op;
-      if (op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain || op == Op::OpCopyObject) {
+      if (op == OpAccessChain || op == OpInBoundsAccessChain || op == OpCopyObject) {
         roots[instruction.id] = root_of(instruction[0]);
-      } else if (op == Op::OpStore && !roots.contains(instruction[0])) {
+      } else if (op == OpStore && !roots.contains(instruction[0])) {
         Id& value = stored.try_emplace(instruction[0], instruction[1]).first->second;
         if (value != instruction[1]) value = 0;
-      } else if (op == Op::OpStore || op == Op::OpCopyMemory) {
+      } else if (op == OpStore || op == OpCopyMemory) {
         stored[root_of(instruction[0])] = 0;
-      } else if (op == Op::OpExtInst) {  // Modf and frexp end with a pointer.
+      } else if (op == OpExtInst) {  // Modf and frexp end with a pointer.
         stored[root_of(instruction[instruction.operands.size() - 1])] = 0;
       }
     }
@@ -96,7 +59,7 @@ std::string common_type(const Type& type) {
 }
 
 bool is_handle(const Type& type) {
-  return type.is(Op::OpTypeImage) || type.is(Op::OpTypeSampler) || type.is(Op::OpTypeSampledImage);
+  return type.is(OpTypeImage) || type.is(OpTypeSampler) || type.is(OpTypeSampledImage);
 }
 
 bool holds_handle(const Type* type) { return is_handle(*type) || std::ranges::any_of(type->parts, holds_handle); }
@@ -114,47 +77,49 @@ class VariableMaker {
   }
 
   void add(const Instruction& variable) {
-    using enum spv::StorageClass;
-    const Type& type = module_.type(variable.type).element();
-    const auto storage = static_cast<spv::StorageClass>(variable[0]);
-    Pointer& pointer = context_.pointers[variable.id];
-    switch (storage) {
-      case Function:
-      case Private: pointer = own(variable, type); break;
-      case Workgroup: pointer = shared(type); break;
-      case Input: pointer = input(variable.id, type); break;
-      case Output: pointer = output(variable.id, type); break;
-      case Uniform:
-      case UniformConstant:
-      case StorageBuffer:
-      case PushConstant: pointer = resource(variable.id, storage, type, module_.name(variable.id)); break;
-      default: pointer = refused(type, fmt::format("variables of storage class {} are not supported", variable[0]));
-    }
+    const Pointer& pointer = context_.pointers[variable.id] = place(variable, module_.type(variable.type).element());
     // The launch gives every uniform.
-    if (variable.operands.size() > 1 && storage != UniformConstant) store(pointer, context_.value(variable[1]).words);
+    if (variable.or_zero(1) != 0 && variable[0] != StorageClassUniformConstant)
+      store(pointer, context_.value(variable[1]).words);
   }
 
  private:
+  Pointer place(const Instruction& variable, const Type& type) {
+    switch (variable[0]) {
+      case StorageClassFunction:
+      case StorageClassPrivate: return own(variable, type);
+      case StorageClassWorkgroup: return shared(type);
+      case StorageClassInput: return input(variable.id, type);
+      case StorageClassOutput: return output(variable.id, type);
+      case StorageClassUniform:
+      case StorageClassUniformConstant:
+      case StorageClassStorageBuffer:
+      case StorageClassPushConstant: return resource(variable.id, variable[0], type, module_.name(variable.id));
+      default: return refused(type, fmt::format("variables of storage class {} are not supported", variable[0]));
+    }
+  }
+
   Pointer refused(const Type& type, const std::string& cause) {
     return {&context_.add_memory<Memory>(cause), &context_.add_layout(type, Packing::spread)};
   }
 
   Pointer own(const Instruction& variable, const Type& type) {
-    const Id first = variable.operands.size() > 1 ? variable[1] : 0;
+    const Id first = variable.or_zero(1);
     const Id value = stored_.contains(variable.id) ? stored_.at(variable.id) : first;
     const auto constant = module_.constants.find(value);
     const bool is_table = type.is_array() && constant != module_.constants.end() && constant->second.type == &type &&
                           (first == 0 || first == value);
     if (is_table && tables_.contains(value)) return tables_[value];
     const Layout& layout = context_.add_layout(type, Packing::spread);
-    if (!is_table) return {&context_.add_memory<spirv::Private>(layout.bytes), &layout};
+    if (!is_table) return {&context_.add_memory<Private>(layout.bytes), &layout};
     return tables_[value] = {&context_.add_memory<Table>(table_buffer_, layout, constant->second.words), &layout};
   }
 
   Pointer shared(const Type& type) {
     if (!context_.metadata.group) return refused(type, "only a compute shader has shared memory");
     const Layout& layout = context_.add_layout(type, Packing::tight);
-    return {&add_lds(context_, layout), &layout};
+    if (context_.target.lds == isa::LdsKind::owned) return {&context_.add_memory<OwnedLds>(layout), &layout};
+    return {&context_.add_memory<BankedLds>(layout), &layout};
   }
 
   static Words position(Context& context) {
@@ -163,19 +128,18 @@ class VariableMaker {
   }
 
   static Words built_in(Context& context, uint32_t number, Constants& launch) {
-    using enum spv::BuiltIn;
     const auto id = [](const char* name) { return il::channels_of(name, isa::channels); };
-    switch (static_cast<spv::BuiltIn>(number)) {
-      case GlobalInvocationId: return id("vAbsTid");
-      case LocalInvocationId: return id("vTidInGrp");
-      case LocalInvocationIndex: return id("vTidInGrpFlat");
-      case WorkgroupId: return id("vThreadGrpId");
-      case NumWorkgroups:
-        context.metadata.launch_buffer = launch.number();
-        return launch.load({{}, isa::launch_constant::groups * isa::register_bytes}, 3);
-      case FragCoord: return position(context);
-      case FrontFacing: return {literal(UINT32_MAX)};
-      case HelperInvocation: return {literal(0)};
+    switch (number) {
+      case BuiltInGlobalInvocationId: return id("vAbsTid");
+      case BuiltInLocalInvocationId: return id("vTidInGrp");
+      case BuiltInLocalInvocationIndex: return id("vTidInGrpFlat");
+      case BuiltInWorkgroupId: return id("vThreadGrpId");
+      case BuiltInNumWorkgroups:
+        context.metadata.launch_buffer = launch.id();
+        return launch.load({{}, isa::launch_constant::groups * register_bytes}, 3);
+      case BuiltInFragCoord: return position(context);
+      case BuiltInFrontFacing: return {literal(UINT32_MAX)};
+      case BuiltInHelperInvocation: return {literal(0)};
       default: break;
     }
     const std::string name = name_in("BuiltIn", number);
@@ -187,30 +151,29 @@ class VariableMaker {
   // Over a quad that fills the domain, a varying runs from 0 to what the launch gives it.
   Pointer input(Id id, const Type& type) {
     std::function<Words()> make;
-    if (const std::optional<uint32_t> number = module_.decoration(id, Decoration::BuiltIn)) {
+    if (const std::optional<uint32_t> number = module_.decoration(id, DecorationBuiltIn)) {
       make = [&context = context_, &launch = launch_buffer_, number] { return built_in(context, *number, launch); };
     } else if (const std::string name = source_name(id); common_type(type) != "float32") {
       return refused(type, fmt::format("the input '{}' comes from the pixel's position, so it must hold floats", name));
     } else {
-      isa::Variable& varying = context_.add_variable({name, Kind::varying, "", "float32", 0, {{2, isa::word_bytes}}});
+      isa::Variable& varying = context_.add_variable({name, Kind::varying, "", "float32", 0, {{2, word_bytes}}});
       make = [&context = context_, &varying] {
         const Number pixel{&context, Scalar::f32, position(context)};
         const Number step{&context, Scalar::f32, context.loose_constants->add_filled(varying)};
         return joined({pixel.slice(0, 2) * step.slice(0, 2), pixel.constant(0), pixel.constant(1)}).words;
       };
     }
-    return {&context_.add_memory<InputVector>(std::move(make)), &context_.add_layout(type, Packing::spread)};
+    return {&context_.add_memory<InputVector>(make), &context_.add_layout(type, Packing::spread)};
   }
 
   Pointer output(Id id, const Type& type) {
-    if (const std::optional<uint32_t> number = module_.decoration(id, Decoration::BuiltIn))
+    if (const std::optional<uint32_t> number = module_.decoration(id, DecorationBuiltIn))
       return refused(type, fmt::format("a launch has no built-in output {}", name_in("BuiltIn", *number)));
     const Type& vector = type.is_array() ? type.element() : type;
     const uint32_t count = type.is_array() ? type.count : 1;
-    if (!vector.scalar || vector.words > isa::channels || count > 8 ||
-        module_.decoration(id, Decoration::Component) > 0U)
+    if (!vector.scalar || vector.words > isa::channels || count > 8 || module_.decoration(id, DecorationComponent) > 0U)
       return refused(type, "an output is one vector of up to 16 bytes, or an array of up to 8");
-    const uint32_t location = module_.decoration(id, Decoration::Location).value_or(0);
+    const uint32_t location = module_.decoration(id, DecorationLocation).value_or(0);
     const Layout& layout = context_.add_layout(type, Packing::spread);
     auto& memory = context_.add_memory<Outputs>(layout.bytes, location);
     for (uint32_t i = 0; i < count; ++i) {
@@ -218,10 +181,10 @@ class VariableMaker {
       if (context_.dialect.direct3d) names.push_back(fmt::format("SV_Target{}", location + i));
       if (context_.dialect.direct3d && location + i == 0) names.emplace_back("SV_Target");
       if (names[0].empty()) names[0] = fmt::format("o{}", location + i);
-      const isa::Variable::Axis numbers{vector.count, isa::word_bytes * words_of(*vector.scalar)};
+      const isa::Variable::Axis numbers{vector.count, word_bytes * words_of(*vector.scalar)};
       for (const std::string& name : names)
-        memory.names_by_register.emplace(
-            i, &context_.add_variable({name, Kind::output, "", common_type(vector), 0, {numbers}}));
+        memory.names_by_register[i].push_back(
+            &context_.add_variable({name, Kind::output, "", common_type(vector), 0, {numbers}}));
     }
     return {&memory, &layout};
   }
@@ -233,14 +196,14 @@ class VariableMaker {
 
   std::string name_or_binding(Id id, const std::string& name) const {
     if (!name.empty()) return name;
-    const uint32_t set = module_.decoration(id, Decoration::DescriptorSet).value_or(0);
-    const std::optional<uint32_t> binding = module_.decoration(id, Decoration::Binding);
-    if (!binding) return fmt::format("uniform{}", module_.decoration(id, Decoration::Location).value_or(0));
+    const uint32_t set = module_.decoration(id, DecorationDescriptorSet).value_or(0);
+    const std::optional<uint32_t> binding = module_.decoration(id, DecorationBinding);
+    if (!binding) return fmt::format("uniform{}", module_.decoration(id, DecorationLocation).value_or(0));
     return fmt::format("{}binding{}", set == 0 ? "" : fmt::format("set{}_", set), *binding);
   }
 
-  Pointer resource(Id id, spv::StorageClass storage, const Type& type, const std::string& name) {
-    const bool is_loose = storage == spv::StorageClass::UniformConstant;
+  Pointer resource(Id id, uint32_t storage, const Type& type, const std::string& name) {
+    const bool is_loose = storage == StorageClassUniformConstant;
     const std::string whole = name_or_binding(id, name);
     if (is_loose && !holds_handle(&type)) return uniform(type, whole);
     if (is_handle(type)) {
@@ -258,9 +221,9 @@ class VariableMaker {
         elements.push_back(resource(id, storage, *type.parts[i], whole + '.' + module_.name(type.definition.id, i)));
       return {.elements = &elements};
     }
-    expect(type.is(Op::OpTypeStruct), "a buffer is not a structure");
+    expect(type.is(OpTypeStruct), "a buffer is not a structure");
     const bool is_buffer =
-        storage == spv::StorageClass::StorageBuffer || module_.decoration(type.definition.id, Decoration::BufferBlock);
+        storage == StorageClassStorageBuffer || module_.decoration(type.definition.id, DecorationBufferBlock);
     return is_buffer ? buffer(id, type, name) : constant_buffer(id, type, name);
   }
 
@@ -275,7 +238,7 @@ class VariableMaker {
   Pointer buffer(Id id, const Type& type, const std::string& name) {
     const Layout& layout = context_.add_layout(type, context_.dialect.direct3d ? Packing::tight : Packing::decorated);
     if (name.ends_with("@count") || name.starts_with("counter.var.")) {
-      Memory& counter = add_counter(context_);
+      Memory& counter = context_.add_memory<Counter>();
       const std::string owner = without_prefix(name.substr(0, name.find('@')), {"counter.var."});
       counter.names = {&context_.add_variable({owner + ".counter", Kind::counter, "", "uint32"})};
       return {&counter, &layout};
@@ -286,8 +249,9 @@ class VariableMaker {
         count += module_.decoration(id, kind) || module_.decoration(type.definition.id, kind, i);
       return count;
     };
-    Memory& memory = add_buffer(context_, members_with(Decoration::NonWritable) == type.parts.size(),
-                                members_with(Decoration::Coherent) + members_with(Decoration::Volatile) > 0);
+    Memory& memory =
+        context_.add_memory<Buffer>(members_with(DecorationNonWritable) == type.parts.size(),
+                                    members_with(DecorationCoherent) + members_with(DecorationVolatile) > 0);
     isa::Variable variable{.kind = Kind::buffer, .offset_bytes = layout.bytes};
     if (!context_.dialect.is_untyped(name)) variable.type = common_type(type);
     if (!type.parts.empty() && type.parts.back()->count == 0) {
@@ -329,7 +293,7 @@ class VariableMaker {
   // Gives what lies inside the arrays and vectors.
   static const Layout& add_axes(const Layout& layout, isa::Variable& variable) {
     if (!layout.type->repeats()) return layout;
-    variable.axes.push_back({layout.type->count, std::max<uint32_t>(layout.stride, isa::word_bytes)});
+    variable.axes.push_back({layout.type->count, std::max<uint32_t>(layout.stride, word_bytes)});
     return add_axes(layout.parts[0], variable);
   }
 
@@ -353,7 +317,7 @@ class VariableMaker {
   const Module& module_ = context_.module;
   const std::map<Id, Id> stored_ = stored_values(context_.function);
   Constants& table_buffer_ = context_.add_memory<Constants>(0);
-  Constants& launch_buffer_ = context_.add_memory<Constants>(isa::launch_constant::count * isa::register_bytes);
+  Constants& launch_buffer_ = context_.add_memory<Constants>(isa::launch_constant::count * register_bytes);
   std::map<std::pair<std::string, Op>, Memory*> handles_;
   std::map<Id, Pointer> tables_;  // By their constants.
 };
@@ -363,8 +327,8 @@ class VariableMaker {
 void make_variables(Context& context) {
   VariableMaker maker(context);
   for (const Instruction& variable : context.module.variables) maker.add(variable);
-  for (const Instruction& instruction : context.function.blocks.at(context.function.entry).body)
-    if (instruction.op == Op::OpVariable) maker.add(instruction);
+  for (const Instruction& instruction : context.function.blocks.at(context.function.order[0]).body)
+    if (instruction.op == OpVariable) maker.add(instruction);
 }
 
 }  // namespace vliw5::spirv

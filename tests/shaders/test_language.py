@@ -37,6 +37,7 @@ def test_intrinsics_of_floats():
         "reflect(float2(x, y), float2(0.6, 0.8)).x": x - 1.2 * (0.6 * x + 0.8 * y),
         "determinant(float3x3(x, y, 1, 2, x, 0, 0, 1, y))": x * x * y - 2 * y * y + 2,
         "dot(float2x2(x, 2, 3, y)._11_22, float2(1, 10))": x + 10 * y,
+        "lit(x, y, 3).z": np.where((x < 0) | (y < 0), 0, y**3),
     }
     for (expression, values), row in zip(wanted.items(), evaluate(wanted, "float", x, y), strict=True):
         assert_allclose(row, values, rtol=1e-5, atol=1e-4, err_msg=expression)
@@ -68,6 +69,58 @@ def test_integers():
         "dot(int2(100, -52), int2(25, 43)) + any(double2(0, 4.5))": [265] * 4,
     }
     assert_array_equal(evaluate(wanted, "int", x, y), list(wanted.values()))
+
+
+def test_a_star_multiplies_matrices_element_by_element():
+    a, b = np.arange(18, dtype=np.float32).reshape(2, 3, 3)
+    body = "float3x3 a = o[0], b = o[1]; o[0] = a * b - mul(b, a); o[1] = mul(a * a, mul(b, b)); a *= b; o[2] = a;"
+    shader = compute("RWStructuredBuffer<float3x3> o;", body)
+    got = run(shader, {"o": np.stack([a, b, a])}, grid=1, build_options="-Zpr")
+    assert_array_equal(got, [a * b - b @ a, (a * a) @ b @ b, a * b])
+
+
+@pytest.mark.parametrize(
+    ("declarations", "product"),
+    [
+        ("struct Q { float v; }; float mul(Q a, Q b) { return a.v * b.v; }", "mul((Q)2.5, (Q)m._22)"),
+        ("", "mul(matrix<float, 2, 2>(1, 2, 3, 4), m)[0][1]"),
+    ],
+)
+def test_a_mul_that_cannot_be_marked(declarations, product):
+    shader = compute(
+        f"RWStructuredBuffer<float> o; {declarations}", f"float2x2 m = {{o[0], 2, 3, 4}}; o[0] = {product};"
+    )
+    assert run(shader, {"o": [1]}, grid=1).tolist() == [10]
+
+
+def test_an_integer_is_updated_with_a_float_in_floats():
+    declarations = "RWStructuredBuffer<int> o; int step(inout int x) { return ++x; }"
+    body = "int x = o[0]; x *= 1.5; o[0] = x; o[1] -= 0.5; o[i++ + 2] += 1; x += step(x); o[3] = x + i;"
+    assert run(compute(declarations, body), {"o": [4, 4, 4, 4]}, grid=1).tolist() == [6, 3, 5, 15]
+
+
+def test_a_vector_is_read_before_it_is_stored_wherever_the_store_stands():
+    body = """o.Store2(0, o.Load2(0).yx); o.Store2(8, o.Load2(8).yx);
+        switch (i) { case 0: o.Store2(16, o.Load2(16).yx); }
+        if (i == 0) o.Store2(24, o.Load2(24).yx); else o.Store(0, 9);
+        o.GetDimensions(i); o.Store(32, i);"""
+    got = run(compute("RWByteAddressBuffer unused, o;", body), {"o": np.arange(9, dtype=np.uint32)}, grid=1)
+    assert got.tolist() == [1, 0, 3, 2, 5, 4, 7, 6, 36]
+
+
+def test_pragmas_and_techniques_are_passed_over():
+    shader = compute("RWStructuredBuffer<int> o;\n#pragma warning(disable: 3557)", "o[0] = 7;")
+    technique = "technique11 T { pass P { SetComputeShader(CompileShader(cs_5_0, main())); } }"
+    assert run(shader + technique, {"o": "zeros:1"}, grid=1).tolist() == [7]
+
+
+def test_old_glsl_gets_what_its_extensions_name():
+    shader = """#version 330
+        #extension GL_ARB_compute_shader : enable
+        layout(local_size_x = 1) in;
+        buffer O { float o[]; };
+        void main() { o[0] = fma(o[0], 2.0, 1.0); }"""
+    assert run(shader, {"o": [3]}, name="shader.comp", grid=1).tolist() == [7]
 
 
 def test_precise_keeps_a_product_and_a_sum_apart():

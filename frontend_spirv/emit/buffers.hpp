@@ -1,16 +1,11 @@
 // Memory that threads share, which IL addresses by bytes.
-#include <fmt/core.h>
+#pragma once
 
-#include <algorithm>
-#include <utility>
-
-#include "frontend_spirv/emit/context.hpp"
-#include "support/errors.hpp"
+#include "frontend_spirv/emit/memory.hpp"
 
 namespace vliw5::spirv {
-namespace {
 
-std::string store_mask(const Words& dwords) { return "mem" + il::Writer::mask(0, dwords.size()); }
+inline std::string store_mask(const Words& dwords) { return "mem" + il::Writer::mask(0, dwords.size()); }
 
 // Within a block, it makes one instruction of the accesses to neighbouring dwords.
 class Buffer : public Memory {
@@ -51,7 +46,7 @@ class Buffer : public Memory {
   Word atomic(const Atomic& atomic, const Address& at) override {
     if (read_only_) refuse();
     may_be_stale_ = true;
-    return atomic.write(out_, "uav", id(), {at.in_units(out_)}, false);
+    return write_atomic(atomic, "uav", id(), {at.in_units(out_)});
   }
 
   Word size_in_bytes() override {
@@ -71,10 +66,8 @@ class Buffer : public Memory {
   };
 
   uint32_t id() {
-    if (id_) return *id_;
-    id_ = read_only_ ? context_.take_texture() : context_.take_uav();
-    out_.declare(fmt::format("dcl_raw_{}_id({})", read_only_ ? "srv" : "uav", *id_));
-    bind_names_to(fmt::format("{}{}", read_only_ ? "i" : "uav", *id_));
+    if (takes_port(read_only_ ? texture_ports : uav_ports))
+      out_.declare(fmt::format("dcl_raw_{}_id({})", read_only_ ? "srv" : "uav", *id_));
     return *id_;
   }
 
@@ -90,18 +83,18 @@ class Buffer : public Memory {
   std::optional<Run> held_;
 };
 
+// The hidden one of an append, consume or structured buffer.
 class Counter : public Memory {
  public:
   using Memory::Memory;
 
   Word atomic(const Atomic& atomic, const Address&) override {
-    constexpr uint32_t counters = 16;
     const uint32_t step = atomic.operation == "sub" ? 0 - atomic.value.value : atomic.value.value;
     if ((atomic.operation != "add" && atomic.operation != "sub") || !atomic.value.is_literal() ||
         (step != 1 && step != UINT32_MAX))
       refuse();
-    if (!id_) id_ = context_.take_port("gds", counters, "buffers with counters");
-    bind_names_to("gds");
+    takes_port({"gds", 16, "buffers with counters"});
+    names.at(0)->port = "gds";
     names.at(0)->offset_bytes = *id_ * isa::word_bytes;
     const Word slot = out_.once(fmt::format("append_buf_{}_id({})", step == 1 ? "alloc" : "consume", *id_), {}, 1)[0];
     return out_.plus(slot, step == 1 ? 0 : 1);  // IL's consume gives the count after it.
@@ -123,17 +116,15 @@ class BankedLds : public Memory {
   }
 
   Word atomic(const Atomic& atomic, const Address& at) override {
-    return atomic.write(out_, "lds", id(), {at.in_units(out_)}, true);
+    return write_atomic(atomic, "lds", id(), {at.in_units(out_)});
   }
 
  private:
   uint32_t id() {
-    if (id_) return *id_;
     if (std::cmp_greater(bytes_, context_.target.lds_bytes))
       throw InputError(fmt::format("a shared variable takes {} bytes, but {} has {} of LDS", bytes_,
                                    context_.target.name, context_.target.lds_bytes));
-    id_ = context_.take_port("lds", 256, "shared variables");
-    out_.declare(fmt::format("dcl_lds_id({}) {}", *id_, bytes_));
+    if (takes_port({"lds", 256, "shared variables"})) out_.declare(fmt::format("dcl_lds_id({}) {}", *id_, bytes_));
     return *id_;
   }
 
@@ -194,18 +185,5 @@ class OwnedLds : public Memory {
   uint32_t element_bytes_ = 0;
   std::optional<uint32_t> start_;
 };
-
-}  // namespace
-
-Memory& add_buffer(Context& context, bool read_only, bool coherent) {
-  return context.add_memory<Buffer>(read_only, coherent);
-}
-
-Memory& add_counter(Context& context) { return context.add_memory<Counter>(); }
-
-Memory& add_lds(Context& context, const Layout& layout) {
-  if (context.target.lds == isa::LdsKind::owned) return context.add_memory<OwnedLds>(layout);
-  return context.add_memory<BankedLds>(layout);
-}
 
 }  // namespace vliw5::spirv
