@@ -11,6 +11,8 @@
 namespace vliw5::opencl_c {
 namespace {
 
+bool has(const std::vector<std::string>& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
+
 // OpenCL 1.2, section 5.6.4, with 1.0's -cl-strict-aliasing and 2.0's -g.
 const std::vector<std::string> switches = {"-cl-denorms-are-zero",
                                            "-cl-fast-relaxed-math",
@@ -41,7 +43,7 @@ std::vector<std::string> checked_options(const std::string& text, const std::vec
       // Clang would read "@name" as a file of further options.
       if (option.size() == 2 || option[2] == '@')
         throw InputError(fmt::format("the build option {} needs a name after it", option.substr(0, 2)));
-    } else if (std::ranges::count(known, option) == 0) {
+    } else if (!has(known, option)) {
       throw InputError(fmt::format("'{}' is not {} build option{}", option, language, suggestion(option, known)));
     }
     options.push_back(std::move(option));
@@ -52,8 +54,8 @@ std::vector<std::string> checked_options(const std::string& text, const std::vec
 // With -g, the translator describes the variables. With -cl-opt-disable too, it keeps all their values.
 void add_debugging_note(const std::string& text, std::vector<std::string>& options) {
   const std::vector<std::string> words = option_words(text);
-  if (std::ranges::count(words, "-g") == 0) return;
-  const char* note = std::ranges::count(words, "-cl-opt-disable") > 0 ? "unoptimised" : "variables";
+  if (!has(words, "-g")) return;
+  const char* note = has(words, "-cl-opt-disable") ? "unoptimised" : "variables";
   options.insert(options.end(), {"-Xclang", "-dwarf-debug-flags", "-Xclang", note});
 }
 
@@ -67,7 +69,7 @@ std::vector<std::string> compiler_options(const std::string& text) {
     // The chips have no stack, so calls must be inlined and variables put in registers.
     if (option != "-cl-opt-disable") options.push_back(std::move(option));
   }
-  if (std::ranges::count(options, "-g") == 0) options.emplace_back("-gline-tables-only");
+  if (!has(options, "-g")) options.emplace_back("-gline-tables-only");
   add_debugging_note(text, options);
   return options;
 }
@@ -93,7 +95,6 @@ bool asks_for_library(const std::string& text) {
       "-create-library",      "-enable-link-options",          "-cl-denorms-are-zero", "-cl-no-signed-zeros",
       "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations", "-cl-finite-math-only", "-cl-fast-relaxed-math"};
   const std::vector<std::string> words = option_words(text);
-  const auto has = [](const auto& all, const std::string& word) { return std::ranges::count(all, word) > 0; };
   for (const std::string& word : words)
     if (!has(known, word))
       throw InputError(fmt::format("'{}' is not an OpenCL link option{}", word, suggestion(word, known)));

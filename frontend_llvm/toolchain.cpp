@@ -24,7 +24,8 @@ const std::string translator_path = [] {
   return std::filesystem::absolute(library.dli_fname).replace_filename("vliw5-llvm").string();
 }();
 
-bool has_atomics(const isa::Target& target) { return isa::available(isa::CfOp::MEM_RAT, target); }
+// A RAT does the atomics, the stores of bytes and the writes to images.
+bool has_rats(const isa::Target& target) { return isa::available(isa::CfOp::MEM_RAT, target); }
 
 // What the translator and the built-in functions ask about.
 Words features(const isa::Target& target) {
@@ -32,7 +33,7 @@ Words features(const isa::Target& target) {
                                               {"doubles", target.doubles},
                                               {"double_denormals", target.doubles && target.features().float_modes},
                                               {"fma", isa::available(isa::AluOp::FMA, target)},
-                                              {"atomics", has_atomics(target)},
+                                              {"atomics", has_rats(target)},
                                               {"images", has_images(target)},
                                               {"warps", target.lanes >= 32},
                                               {"banked_lds", target.lds == isa::LdsKind::banked},
@@ -45,14 +46,14 @@ Words features(const isa::Target& target) {
 
 }  // namespace
 
-bool has_images(const isa::Target& target) { return isa::available(isa::CfOp::MEM_RAT, target); }
+bool has_images(const isa::Target& target) { return has_rats(target); }
 
-int opencl_version(const isa::Target& target) { return has_atomics(target) ? 120 : 100; }
+int opencl_version(const isa::Target& target) { return has_rats(target) ? 120 : 100; }
 
 Words extensions(const isa::Target& target) {
   Words names;
   if (target.doubles) names.insert(names.end(), {"cl_khr_fp64", "cl_amd_fp64"});
-  if (has_atomics(target))
+  if (has_rats(target))
     names.insert(names.end(), {"cl_khr_byte_addressable_store", "cl_khr_global_int32_base_atomics",
                                "cl_khr_global_int32_extended_atomics", "cl_khr_local_int32_base_atomics",
                                "cl_khr_local_int32_extended_atomics"});
@@ -68,14 +69,12 @@ Toolchain::Toolchain(isa::Target chip)
 
 std::string Toolchain::missing() const {
   if (translator.empty())
-    return "this vliw5 was built without OpenCL C and CUDA. Install the packages clang-19, llvm-19-dev and libclc-19, "
-           "and build "
-           "it again";
+    return "this vliw5 was built without OpenCL C and CUDA. "
+           "Install the packages clang-19, llvm-19-dev and libclc-19, and build it again";
   if (!clang.empty() && access(libclc.c_str(), R_OK) == 0) return "";
   return fmt::format(
-      "{} was not found. OpenCL C and CUDA need the packages clang-19 and libclc-19; if they are in an unusual place, "
-      "set "
-      "VLIW5_CLANG to the compiler and VLIW5_LIBCLC to the library's folder",
+      "{} was not found. OpenCL C and CUDA need the packages clang-19 and libclc-19; "
+      "if they are in an unusual place, set VLIW5_CLANG to the compiler and VLIW5_LIBCLC to the library's folder",
       clang.empty() ? clang_name() : libclc);
 }
 

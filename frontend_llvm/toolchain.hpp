@@ -25,8 +25,7 @@ struct Toolchain {
   std::string libclc;
 };
 
-// The version of OpenCL that a chip meets, as __OPENCL_VERSION__ has it. From 1.1 on, atomics and byte stores are a
-// must.
+// The version of OpenCL that a chip meets, as __OPENCL_VERSION__ has it. OpenCL 1.1 needs atomics and byte stores.
 int opencl_version(const isa::Target& target);
 
 // Whether kernels can write images as well as read them, which OpenCL asks of a device that has any.

@@ -5,7 +5,6 @@ typedef struct {
 } Sum;
 
 HELPER Sum exactly(real x) { return (Sum){x, 0}; }
-HELPER Sum constant_sum(constant real* parts) { return (Sum){parts[0], parts[1]}; }
 HELPER real rounded(Sum x) { return x.head + x.tail; }
 
 // Exact if `large` is the larger, or is a multiple of the last place of `small`.

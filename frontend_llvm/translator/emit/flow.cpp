@@ -10,13 +10,14 @@
 
 #include <set>
 
+#include "frontend_llvm/translator/calls.hpp"
+
 namespace vliw5::translator {
 namespace {
 
 using llvm::BasicBlock;
 
-// Past this depth, blocks follow each other under tests, so that a long chain of ifs does not overflow the chip's
-// stack.
+// Past this depth, blocks follow each other under tests, so that a long chain of ifs fits the chip's stack.
 constexpr int deepest_nesting = 12;
 
 // Blocks, by their place in reverse post-order.
@@ -26,14 +27,10 @@ using Blocks = std::set<uint32_t>;
 // they run before their breaks. Lanes leave on different trips, so a barrier cannot go there.
 void draw_returns_into_loops(llvm::Function& function, llvm::LoopInfo& loops) {
   constexpr size_t most_after_a_loop = 8;
-  const auto waits_for_others = [](const llvm::Instruction& instruction) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    return call && call->getCalledOperand()->getName().starts_with("il.fence");
-  };
   llvm::MapVector<llvm::Loop*, std::vector<BasicBlock*>> returns;
   for (BasicBlock& block : function) {
     llvm::Loop* left = loops.getLoopFor(block.getUniquePredecessor());
-    if (left && !loops.getLoopFor(&block) && block.getUniqueSuccessor() && llvm::none_of(block, waits_for_others))
+    if (left && !loops.getLoopFor(&block) && block.getUniqueSuccessor() && llvm::none_of(block, is_fence))
       returns[left].push_back(&block);
   }
   for (const auto& [loop, blocks] : returns)

@@ -1,6 +1,7 @@
 // Instructions that choose and rearrange words, and the library's calls of IL itself.
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/emit/context.hpp"
 
 namespace vliw5::translator {
@@ -80,7 +81,7 @@ Words bit_cast(Context& context, const llvm::Instruction& instruction) {
 std::optional<Words> call(Context& context, const llvm::CallInst& instruction) {
   if (const auto* hint = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction); hint && hint->isAssumeLikeIntrinsic())
     return Words(words_of(hint->getType()), literal(0));
-  llvm::StringRef name = instruction.getCalledOperand()->getName();
+  llvm::StringRef name = callee_name(instruction);
   const unsigned words = words_of(instruction.getType());
   if (name.consume_front("register.")) return channels_of(name.str(), words);
   if (!name.consume_front("il.")) return {};

@@ -6,6 +6,7 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/emit/memory.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 
@@ -18,17 +19,9 @@ constexpr uint32_t max_area_bytes = 256;
 struct Linear {
   std::array<uint32_t, 3> by_axis{};
   uint32_t constant = 0;
-
-  void add(const Linear& other, uint32_t times) {
-    for (size_t axis = 0; axis < by_axis.size(); ++axis) by_axis[axis] += other.by_axis[axis] * times;
-    constant += other.constant * times;
-  }
 };
 
-bool reads_register(const llvm::Value* value, llvm::StringRef name) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
-  return call && call->getCalledOperand()->getName() == name;
-}
+bool is_id_in_group(const llvm::Value& value) { return callee_name(value) == "register.vTidInGrp"; }
 
 // A pointer counts from the start of its array.
 bool add_terms(Linear& sum, const llvm::Value* value, uint32_t times, const llvm::DataLayout& layout, int depth = 0) {
@@ -41,11 +34,14 @@ bool add_terms(Linear& sum, const llvm::Value* value, uint32_t times, const llvm
   uint64_t number = 0;
   if (depth > deepest || Shape(value->getType()).bits != 32) return false;
   if (llvm::isa<llvm::GlobalVariable>(value)) return true;
-  if (match(value, m_ConstantInt(number))) return sum.add({{}, static_cast<uint32_t>(number)}, times), true;
+  if (match(value, m_ConstantInt(number))) {
+    sum.constant += times * number;
+    return true;
+  }
   if (match(value, m_AddLike(m_Value(a), m_Value(b)))) return add(a, 1) && add(b, 1);
   if (match(value, m_Mul(m_Value(a), m_ConstantInt(number)))) return add(a, number);
   if (match(value, m_Shl(m_Value(a), m_ConstantInt(number)))) return number < 32 && add(a, 1U << number);
-  if (match(value, m_ExtractElt(m_Value(a), m_ConstantInt(number))) && reads_register(a, "register.vTidInGrp")) {
+  if (match(value, m_ExtractElt(m_Value(a), m_ConstantInt(number))) && is_id_in_group(*a)) {
     if (number < sum.by_axis.size()) sum.by_axis[number] += times;
     return true;
   }
@@ -62,9 +58,9 @@ bool add_terms(Linear& sum, const llvm::Value* value, uint32_t times, const llvm
 bool asks_only_for_x(const llvm::Function& function) {
   using namespace llvm::PatternMatch;
   return llvm::all_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-    return !reads_register(&instruction, "register.vTidInGrp") ||
-           llvm::all_of(instruction.users(),
-                        [](const llvm::User* user) { return match(user, m_ExtractElt(m_Value(), m_Zero())); });
+    return !is_id_in_group(instruction) || llvm::all_of(instruction.users(), [](const llvm::User* user) {
+      return match(user, m_ExtractElt(m_Value(), m_Zero()));
+    });
   });
 }
 

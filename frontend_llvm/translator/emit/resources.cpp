@@ -1,7 +1,6 @@
 #include "frontend_llvm/translator/emit/resources.hpp"
 
-#include <fmt/core.h>
-
+#include "frontend_llvm/translator/calls.hpp"
 #include "isa/launch_constants.hpp"
 
 namespace vliw5::translator {
@@ -12,12 +11,8 @@ void declare_image(Context& context, const isa::Argument& image) {
   if (!written || context.chip.has("images")) context.out.declare_image(image.target, image.image_type, written);
 }
 
-bool prints(const llvm::Function& kernel) {
-  const llvm::Function* buffer =
-      kernel.getParent()->getFunction(fmt::format("register.cb0[{}]", isa::launch_constant::printing));
-  return buffer && llvm::any_of(buffer->users(), [&](const llvm::User* call) {
-           return llvm::cast<llvm::Instruction>(call)->getFunction() == &kernel;
-         });
+bool prints(llvm::Function& kernel) {
+  return !calls_of(launch_constant_hook(isa::launch_constant::printing), kernel).empty();
 }
 
 }  // namespace

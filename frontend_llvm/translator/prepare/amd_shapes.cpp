@@ -9,8 +9,8 @@
 #include <llvm/IR/Module.h>
 
 #include <optional>
-#include <vector>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 
 namespace vliw5::translator {
@@ -53,19 +53,6 @@ llvm::Value* rebuilt(const Steps& steps, llvm::Instruction& access) {
 
 constexpr const char *asked_size = "asked.size", *pinned_size = "pinned.size";
 
-std::vector<llvm::CallInst*> calls_of(llvm::StringRef name, llvm::Function& function) {
-  std::vector<llvm::CallInst*> calls;
-  for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction); call && call->getCalledOperand()->getName() == name)
-      calls.push_back(call);
-  return calls;
-}
-
-void replace(llvm::CallInst& call, llvm::Value* value) {
-  call.replaceAllUsesWith(value);
-  call.eraseFromParent();
-}
-
 llvm::Value* add_trip_counter(const llvm::Loop& loop) {
   llvm::BasicBlock* header = loop.getHeader();
   llvm::IRBuilder<> build(header, header->getFirstNonPHIIt());
@@ -88,19 +75,16 @@ void pin_sizes(llvm::Function& function, bool pins) {
       llvm::Value*& trip = trips[loop];
       if (!trip) trip = add_trip_counter(*loop);
       llvm::Type* word = size->getType();
-      auto* pin = llvm::cast<llvm::Function>(
-          function.getParent()->getOrInsertFunction(pinned_size, word, word, word).getCallee());
-      pin->setDoesNotAccessMemory();
-      pin->setDoesNotThrow();
-      pin->setWillReturn();
+      llvm::Function* pin =
+          declare_hook(*function.getParent(), pinned_size, llvm::FunctionType::get(word, {word, word}, false));
       size = llvm::IRBuilder<>(asked).CreateCall(pin, {size, trip});
     }
-    replace(*asked, size);
+    replace_instruction(*asked, size);
   }
 }
 
 void unpin_sizes(llvm::Function& function) {
-  for (llvm::CallInst* pinned : calls_of(pinned_size, function)) replace(*pinned, pinned->getArgOperand(0));
+  for (llvm::CallInst* pinned : calls_of(pinned_size, function)) replace_instruction(*pinned, pinned->getArgOperand(0));
 }
 
 void sink_addresses(llvm::Function& function) {

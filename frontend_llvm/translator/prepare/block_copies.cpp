@@ -43,15 +43,19 @@ class BlockCopy {
     llvm::Type* type = build_.getIntNTy(8 * bytes);
     if (bytes > isa::word_bytes) type = llvm::FixedVectorType::get(build_.getInt32Ty(), bytes / isa::word_bytes);
     const llvm::Align alignment = std::min(alignment_, llvm::Align(bytes));
-    llvm::Value* data = nullptr;
-    if (copy_)
-      data = build_.CreateAlignedLoad(type, build_.CreateInBoundsPtrAdd(copy_->getRawSource(), offset), alignment,
-                                      call_.isVolatile());
-    else
-      data =
-          build_.CreateBitCast(build_.CreateVectorSplat(bytes, llvm::cast<llvm::MemSetInst>(call_).getValue()), type);
+    llvm::Value* data = copy_ ? copied(type, offset, alignment) : filled(type, bytes);
     build_.CreateAlignedStore(data, build_.CreateInBoundsPtrAdd(call_.getRawDest(), offset), alignment,
                               call_.isVolatile());
+  }
+
+  llvm::Value* copied(llvm::Type* type, llvm::Value* offset, llvm::Align alignment) {
+    llvm::Value* source = build_.CreateInBoundsPtrAdd(copy_->getRawSource(), offset);
+    return build_.CreateAlignedLoad(type, source, alignment, call_.isVolatile());
+  }
+
+  llvm::Value* filled(llvm::Type* type, uint64_t bytes) {
+    llvm::Value* byte = llvm::cast<llvm::MemSetInst>(call_).getValue();
+    return build_.CreateBitCast(build_.CreateVectorSplat(bytes, byte), type);
   }
 
   llvm::MemIntrinsic& call_;

@@ -9,6 +9,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
 
+#include "frontend_llvm/translator/calls.hpp"
+
 namespace vliw5::translator {
 namespace {
 
@@ -56,22 +58,15 @@ class Combine : public llvm::PassInfoMixin<Combine> {
   llvm::CallInst* hide(llvm::Value* value, llvm::Instruction& before) {
     llvm::Type* type = value->getType();
     llvm::Function*& hider = hiders_[type];
-    if (!hider) {
-      hider = llvm::Function::Create(llvm::FunctionType::get(type, type, false), llvm::Function::ExternalLinkage,
-                                     "__hide", before.getModule());
-      hider->setDoesNotAccessMemory();
-      hider->setDoesNotThrow();
-      hider->setWillReturn();
-    }
+    if (!hider)
+      hider = declare_hook(*before.getModule(), "hide." + std::to_string(hiders_.size()),
+                           llvm::FunctionType::get(type, type, false));
     return llvm::IRBuilder<>(&before).CreateCall(hider, value);
   }
 
   static void reveal(llvm::Function& hider) {
-    for (llvm::User* user : llvm::make_early_inc_range(hider.users())) {
-      auto* hidden = llvm::cast<llvm::CallInst>(user);
-      hidden->replaceAllUsesWith(hidden->getArgOperand(0));
-      hidden->eraseFromParent();
-    }
+    for (llvm::User* hidden : llvm::make_early_inc_range(hider.users()))
+      replace_instruction(*llvm::cast<llvm::Instruction>(hidden), hidden->getOperand(0));
     hider.eraseFromParent();
   }
 

@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/prepare/prepare.hpp"
 
 namespace vliw5::translator {
@@ -311,12 +312,8 @@ class Expansion : llvm::IRBuilder<> {
 }  // namespace
 
 void expand_operations(llvm::Function& function) {
-  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (Value* result = Expansion(instruction).result()) {
-      instruction.replaceAllUsesWith(result);
-      instruction.eraseFromParent();
-    }
-  }
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function)))
+    if (Value* result = Expansion(instruction).result()) replace_instruction(instruction, result);
 }
 
 }  // namespace vliw5::translator

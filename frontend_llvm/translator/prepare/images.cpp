@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/prepare/prepare.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
 
@@ -62,7 +63,9 @@ class ImageCalls {
     if (!reads && !name.consume_front("write_image")) return nullptr;
     if (name != "f" && name != "i" && name != "ui") return nullptr;
     texel_types_[&image()].insert(name == "f" ? "float" : name == "i" ? "i32" : "u32");
-    return !reads ? write() : call_->arg_size() == 2 ? load() : sample();
+    if (!reads) return write();
+    const bool has_sampler = call_->arg_size() > 2;
+    return has_sampler ? sample() : load();
   }
 
   isa::Argument& argument_at(unsigned operand) const {
@@ -73,21 +76,16 @@ class ImageCalls {
   isa::Argument& image() const { return argument_at(0); }
 
   static const llvm::ConstantInt* sampler_flags(const llvm::Value* sampler) {
-    const auto* made = llvm::dyn_cast<llvm::CallInst>(sampler);
-    if (!made || made->getCalledOperand()->getName() != sampler_maker) return nullptr;
-    return llvm::dyn_cast<llvm::ConstantInt>(made->getArgOperand(0));
+    if (callee_name(*sampler) != sampler_maker) return nullptr;
+    return llvm::dyn_cast<llvm::ConstantInt>(llvm::cast<llvm::CallInst>(sampler)->getArgOperand(0));
   }
 
   // As library/il.h has it. Sources are cast to words, so that one name has one type.
   llvm::Value* hook(const std::string& name, llvm::Type* result, std::vector<llvm::Value*> sources = {}) {
     for (llvm::Value*& source : sources) source = build_.CreateBitCast(source, words_);
     auto* type = llvm::FunctionType::get(result, std::vector(sources.size(), words_), false);
-    auto* callee = llvm::cast<llvm::Function>(function_.getParent()->getOrInsertFunction(name, type).getCallee());
-    callee->setDoesNotThrow();
-    callee->setWillReturn();
-    callee->setMemoryEffects(result->isVoidTy() ? llvm::MemoryEffects::inaccessibleMemOnly()
-                                                : llvm::MemoryEffects::none());
-    return build_.CreateCall(callee, sources);
+    const auto effects = result->isVoidTy() ? llvm::MemoryEffects::inaccessibleMemOnly() : llvm::MemoryEffects::none();
+    return build_.CreateCall(declare_hook(*function_.getParent(), name, type, effects), sources);
   }
 
   llvm::Value* constant_of(const isa::Argument& argument, unsigned index) {

@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/prepare/variables.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 
@@ -21,14 +22,9 @@ struct Stored {
   bool escapes;
 };
 
-llvm::FunctionCallee keep_function(llvm::Module& module) {
-  llvm::FunctionCallee keep =
-      module.getOrInsertFunction(keep_name, llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), true));
-  auto* function = llvm::cast<llvm::Function>(keep.getCallee());
-  function->setOnlyAccessesInaccessibleMemory();
-  function->setDoesNotThrow();
-  function->setWillReturn();
-  return keep;
+llvm::Function* keep_function(llvm::Module& module) {
+  auto* takes_anything = llvm::FunctionType::get(llvm::Type::getVoidTy(module.getContext()), true);
+  return declare_hook(module, keep_name, takes_anything, llvm::MemoryEffects::inaccessibleMemOnly());
 }
 
 std::vector<Stored> stored_variables(llvm::Function& function) {
@@ -112,8 +108,8 @@ void uncast_variables(llvm::Function& function) {
 }
 
 std::optional<VariablePart> kept_part(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  if (!call || call->getCalledOperand()->getName() != keep_name) return {};
+  if (callee_name(instruction) != keep_name) return {};
+  const auto* call = llvm::cast<llvm::CallInst>(&instruction);
   const auto number = [&](unsigned i) {
     return static_cast<unsigned>(llvm::cast<llvm::ConstantInt>(call->getArgOperand(i))->getZExtValue());
   };

@@ -12,6 +12,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/prepare/prepare.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
@@ -87,10 +88,8 @@ void use_plain_null_pointers(llvm::LLVMContext& context) {
 }
 
 void answer_feature(llvm::Function& question, bool answer) {
-  for (llvm::User* call : llvm::make_early_inc_range(question.users())) {
-    call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), answer));
-    llvm::cast<llvm::Instruction>(call)->eraseFromParent();
-  }
+  for (llvm::User* call : llvm::make_early_inc_range(question.users()))
+    replace_instruction(*llvm::cast<llvm::Instruction>(call), llvm::ConstantInt::get(call->getType(), answer));
 }
 
 void set_attributes(llvm::Function& function, const Chip& chip) {

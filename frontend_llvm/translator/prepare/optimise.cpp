@@ -10,11 +10,13 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend_llvm/translator/calls.hpp"
 #include "frontend_llvm/translator/prepare/amd_shapes.hpp"
 #include "frontend_llvm/translator/prepare/prepare.hpp"
 #include "frontend_llvm/translator/prepare/variables.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
+#include "isa/launch_constants.hpp"
 
 namespace vliw5::translator {
 namespace {
@@ -89,17 +91,10 @@ void copy_structures(const Signature& kernel) {
   }
 }
 
-bool has_fence(llvm::Function& function) {
-  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-    return call && call->getCalledFunction() && call->getCalledFunction()->getName().starts_with("il.fence");
-  });
-}
-
 void describe_pointers(const Signature& kernel) {
   llvm::Function& function = *kernel.function;
   // To LLVM, `restrict` says that no call changes the memory. But other threads write to it across a barrier.
-  const bool shares_memory = has_fence(function);
+  const bool shares_memory = llvm::any_of(llvm::instructions(function), is_fence);
   for (llvm::Argument& argument : function.args()) {
     if (!argument.getType()->isPointerTy() || argument.hasByValAttr()) continue;
     const bool is_const = llvm::StringRef(kernel.metadata.arguments[argument.getArgNo()].qualifiers).contains("const");
@@ -114,9 +109,8 @@ void use_required_group(const Signature& kernel) {
   if (!kernel.metadata.group) return;
   const auto [x, y, z] = *kernel.metadata.group;
   llvm::Constant* sizes = llvm::ConstantDataVector::get(kernel.function->getContext(), llvm::ArrayRef({x, y, z, 0U}));
-  for (llvm::Instruction& instruction : llvm::instructions(*kernel.function))
-    if (auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
-      if (call->getCalledOperand()->getName() == "register.cb0[1]") call->replaceAllUsesWith(sizes);
+  for (llvm::CallInst* call : calls_of(launch_constant_hook(isa::launch_constant::group), *kernel.function))
+    call->replaceAllUsesWith(sizes);
 }
 
 // The library calls "refuse.CAUSE" where a chip cannot do what is asked.
@@ -126,7 +120,7 @@ void check_calls(llvm::Function& function, const Chip& chip) {
     if (!call) continue;
     if (call->isInlineAsm()) refuse(*call, "these chips cannot run inline assembly");
     if (call->isIndirectCall()) refuse(*call, "these chips cannot call a function through a pointer");
-    llvm::StringRef name = call->getCalledOperand()->getName();
+    llvm::StringRef name = callee_name(*call);
     if (name.consume_front("refuse.")) refuse(*call, fmt::format(fmt::runtime(name.str()), chip.name));
     if (!name.contains('.')) refuse(*call, fmt::format("the function '{}' is not defined", llvm::demangle(name)));
   }
