@@ -132,8 +132,16 @@ void declare_counters_again(Tokens& t) {
   }
 }
 
+// Glslang would take 0xFFFFFFFF for -1.
+bool needs_unsigned(Tokens& t, size_t i) {
+  if (!is_number(t[i]) || t[i - 1] == "." || t[i + 1] == "." || t[i - 1] + t[i] == "-2147483648") return false;
+  char* suffix = nullptr;
+  return std::strtoull(t[i].c_str(), &suffix, 0) > INT32_MAX && *suffix == '\0';
+}
+
 void mend_hlsl(Tokens& t, size_t i, const Names& functions) {
   if (t[i] == "unsigned") t[i] = t[i + 1].starts_with("int") ? 'u' + std::exchange(t[i + 1], "") : "uint";
+  if (needs_unsigned(t, i)) t[i] += 'u';
   if (t[i] == "VPOS" && t[i - 1] == ":") t[i] = "SV_Position";
   // The preprocessor has parted 1.xx into "1." and "xx".
   const bool is_swizzle =
@@ -203,6 +211,7 @@ std::string_view stage_of(Tokens& t, size_t first, size_t open, size_t body, con
 // Reads the declarations at the top of the file, one by one.
 Hlsl outline(Tokens& t) {
   Hlsl hlsl;
+  Names untyped = {"ByteAddressBuffer", "RWByteAddressBuffer", "RasterizerOrderedByteAddressBuffer"};  // And typedefs.
   Names vertices;  // The structures that hold a position.
   for (size_t first = Tokens::margin, last = 0; first < t.end(); first = last + 1) {
     const size_t body = t.find(first, ";{"), open = t.find(first, "({;=");
@@ -218,9 +227,10 @@ Hlsl outline(Tokens& t) {
       if (std::ranges::any_of(inside, is_position)) vertices.insert(name);
     } else if (t[open] == "(" && t[body] == "{") {
       hlsl.functions.push_back({t[open - 1], stage_of(t, first, open, body, vertices)});
-    } else if (std::ranges::any_of(head, [](auto& word) { return word.ends_with("ByteAddressBuffer"); })) {
+    } else if (std::ranges::any_of(head, [&](auto& word) { return untyped.contains(word); })) {
+      Names& declared = t[first] == "typedef" ? untyped : hlsl.dialect.untyped_buffers;
       for (size_t i = first; i < body; ++i)
-        if (is_among(t[i + 1], {",", ";", ":", "["})) hlsl.dialect.untyped_buffers.insert(t[i]);
+        if (is_among(t[i + 1], {",", ";", ":", "["})) declared.insert(t[i]);
     }
   }
   return hlsl;

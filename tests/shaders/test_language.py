@@ -64,6 +64,8 @@ def test_integers():
         "x / y": [-3, -3, 3, (1 << 30) // 3],
         "abs(uint(x))": x,
         "sign(uint(x))": [1] * 4,
+        "10.5 * uint(x) / 0xFFFFFFFF + (y < 4294967295)": [11, 1, 11, 3],
+        "max(x, -2147483648) + 4294967296.0 * 0": x,
         "firstbithigh(x)": [2, 2, 2, 30],
         "countbits(uint(y))": [1, 31, 31, 2],
         "dot(int2(100, -52), int2(25, 43)) + any(double2(0, 4.5))": [265] * 4,
@@ -104,7 +106,11 @@ def test_a_vector_is_read_before_it_is_stored_wherever_the_store_stands():
         switch (i) { case 0: o.Store2(16, o.Load2(16).yx); }
         if (i == 0) o.Store2(24, o.Load2(24).yx); else o.Store(0, 9);
         o.GetDimensions(i); o.Store(32, i);"""
-    got = run(compute("RWByteAddressBuffer unused, o;", body), {"o": np.arange(9, dtype=np.uint32)}, grid=1)
+    got = run(
+        compute("typedef RWByteAddressBuffer Bytes; Bytes unused, o;", body),
+        {"o": np.arange(9, dtype=np.uint32)},
+        grid=1,
+    )
     assert got.tolist() == [1, 0, 3, 2, 5, 4, 7, 6, 36]
 
 
