@@ -19,7 +19,7 @@ constexpr uint32_t max_share_bytes = 65536;
 using isa::max_group_threads;
 using Layout = Buffer::Layout;
 
-struct Context {
+struct Declaring {
   Scanner& in;
   Declarations& declared;
   Literals& literals;
@@ -37,7 +37,7 @@ void skip_mask(Scanner& in) {
   if (in.accept('.')) in.take_while("xyzwrgba_");
 }
 
-void declare_literal(Context& c) {
+void declare_literal(Declaring& c) {
   c.in.accept_word("_float4");
   const Operand operand = expect_register(c.in, RegisterKind::literal, "l0");
   const char letter = static_cast<char>(operand.number >> literal_letter_shift);
@@ -54,13 +54,13 @@ void declare_literal(Context& c) {
   c.literals.declare(operand.number, c.place.line, value);
 }
 
-void declare_array(Context& c, const Operand& operand, std::map<uint32_t, uint32_t>& sizes, uint32_t max_vectors) {
+void declare_array(Declaring& c, const Operand& operand, std::map<uint32_t, uint32_t>& sizes, uint32_t max_vectors) {
   const auto size = static_cast<uint32_t>(operand.offset);
   if (size > max_vectors) c.in.fail(operand.place, fmt::format("an array has at most {} vectors", max_vectors));
   sizes[operand.number] = std::max(sizes[operand.number], size);
 }
 
-void declare_constant_buffer(Context& c) {
+void declare_constant_buffer(Declaring& c) {
   const Operand operand = expect_register(c.in, RegisterKind::constant_buffer, "cb0[4]");
   if (operand.number > max_constant_buffer)
     c.in.fail(operand.place, fmt::format("constant buffers go from cb0 to cb{}", max_constant_buffer));
@@ -68,7 +68,7 @@ void declare_constant_buffer(Context& c) {
 }
 
 // An option that no launch can serve. Other stages have many, and must still parse.
-void skip_graphics_option(Context& c) {
+void skip_graphics_option(Declaring& c) {
   if (!c.declared.graphics_option) c.declared.graphics_option = c.in.place();
   c.in.advance(c.in.peek_word().size());
   if (c.in.peek() != '(') return;
@@ -77,7 +77,7 @@ void skip_graphics_option(Context& c) {
 }
 
 // Reads the word in parentheses, and notes it unless it is one of `served`.
-void parse_served(Context& c, std::initializer_list<std::string_view> served) {
+void parse_served(Declaring& c, std::initializer_list<std::string_view> served) {
   c.in.expect('(');
   c.in.skip_blanks();
   if (std::ranges::count(served, c.in.peek_word()) == 0)
@@ -87,13 +87,13 @@ void parse_served(Context& c, std::initializer_list<std::string_view> served) {
   c.in.expect(')');
 }
 
-void declare_input_register(Context& c) {
+void declare_input_register(Declaring& c) {
   c.declared.inputs.insert(parse_register(c.in).number);
   skip_mask(c.in);
 }
 
 // Every input is the position, which all the linear modes interpolate alike.
-void declare_input(Context& c) {
+void declare_input(Declaring& c) {
   while (c.in.peek() == '_') {
     if (c.in.accept_word("_usage"))
       parse_served(c, {"generic", "pos", "position", "wincoord"});
@@ -107,7 +107,7 @@ void declare_input(Context& c) {
 }
 
 // Direct3D 9's form, where _centered puts the centres of pixels at whole numbers.
-void declare_interpolator(Context& c) {
+void declare_interpolator(Declaring& c) {
   while (c.in.peek() == '_') {
     if (c.in.accept_word("_centered")) {
       c.declared.whole_positions = true;
@@ -124,7 +124,7 @@ void declare_interpolator(Context& c) {
   declare_input_register(c);
 }
 
-void declare_output(Context& c) {
+void declare_output(Declaring& c) {
   while (c.in.peek() == '_') {
     if (c.in.accept_word("_usage"))
       parse_served(c, {"generic", "color"});
@@ -142,7 +142,7 @@ uint32_t parse_id(Scanner& in) {
   return in.number_in_parentheses("an id", 255);
 }
 
-Resource parse_type(Context& c) {
+Resource parse_type(Declaring& c) {
   Scanner& in = c.in;
   if (!in.accept_word("_type")) in.expected("_type(...)");
   in.expect('(');
@@ -157,12 +157,12 @@ Resource parse_type(Context& c) {
   return resource;
 }
 
-void declare_resource(Context& c) {
+void declare_resource(Declaring& c) {
   const uint32_t id = parse_id(c.in);
   c.declared.resources[id] = parse_type(c);
 }
 
-void declare_stage(Context& c) {
+void declare_stage(Declaring& c) {
   if (!c.in.accept_word("_stage")) c.in.expected("_stage(N)");
   Resource& resource = c.declared.resources[c.in.number_in_parentheses("a stage", 17)];
   while (c.in.peek() == '_') {
@@ -185,7 +185,7 @@ uint32_t parse_bytes(Scanner& in, std::string_view what, bool may_be_zero = fals
 }
 
 template <std::map<uint32_t, Buffer> Declarations::* space, Layout layout>
-void declare_buffer(Context& c) {
+void declare_buffer(Declaring& c) {
   Buffer& buffer = (c.declared.*space)[parse_id(c.in)];
   // OpenCL's compiler declares one id both raw and as the arena.
   if (layout == Layout::arena && buffer.place.line != 0) return;
@@ -210,7 +210,7 @@ std::array<uint32_t, 3> parse_extent(Scanner& in, uint32_t maximum) {
   return extent;
 }
 
-void declare_group(Context& c) {
+void declare_group(Declaring& c) {
   const auto group = parse_extent(c.in, max_group_threads);
   const uint32_t threads = group[0] * group[1] * group[2];
   if (threads == 0 || threads > max_group_threads)
@@ -220,33 +220,35 @@ void declare_group(Context& c) {
   c.declared.group_place = c.place;
 }
 
-void declare_lds_per_thread(Context& c) {
+void declare_lds_per_thread(Declaring& c) {
   const uint32_t dwords = c.in.number("a size in dwords", 64);
   if (dwords % 4 != 0) c.in.fail(c.place, "the LDS size of a thread is a multiple of 4 dwords");
   c.declared.lds_dwords_per_thread = dwords;
   c.declared.lds_per_thread_place = c.place;
 }
 
-void declare_shared(Context& c) {
+void declare_shared(Declaring& c) {
   c.declared.shared_registers = expect_register(c.in, RegisterKind::shared, "sr4").number;
   c.declared.shared_place = c.place;
 }
 
-void declare_largest_group(Context& c) {
-  c.declared.largest_group = std::max(c.in.number("a size", max_group_threads), 1U);
+// A group that the kernel has fixed must still fit.
+void declare_largest_group(Declaring& c) {
+  const auto [x, y, z] = c.declared.group.value_or(std::array{1U, 1U, 1U});
+  c.declared.largest_group = std::max(c.in.number("a size", max_group_threads), x * y * z);
   c.declared.group_place = c.place;
 }
 
 // The launch decides.
-void declare_group_count(Context& c) { parse_extent(c.in, UINT32_MAX); }
+void declare_group_count(Declaring& c) { parse_extent(c.in, UINT32_MAX); }
 
-constexpr std::pair<std::string_view, void (*)(Context&)> declarations[] = {
+constexpr std::pair<std::string_view, void (*)(Declaring&)> declarations[] = {
     {"dcl_literal", declare_literal},
     {"def", declare_literal},
     {"defb", declare_literal},
     {"dcl_cb", declare_constant_buffer},
     {"dcl_indexed_temp_array",
-     [](Context& c) {
+     [](Declaring& c) {
        declare_array(c, expect_register(c.in, RegisterKind::indexed, "x0[4]"), c.declared.indexed_arrays,
                      isa::max_scratch_vectors);
      }},
@@ -263,7 +265,7 @@ constexpr std::pair<std::string_view, void (*)(Context&)> declarations[] = {
     {"dcl_struct_srv", declare_buffer<&Declarations::srvs, Layout::structured>},
     {"dcl_lds_size_per_thread", declare_lds_per_thread},
     {"dcl_lds_sharing_mode",
-     [](Context& c) { c.declared.lds_absolute = c.in.choice("a mode", {"_wavefrontrel", "_wavefrontabs"}) == 1; }},
+     [](Declaring& c) { c.declared.lds_absolute = c.in.choice("a mode", {"_wavefrontrel", "_wavefrontabs"}) == 1; }},
     {"dcl_lds", declare_buffer<&Declarations::lds, Layout::raw>},
     {"dcl_struct_lds", declare_buffer<&Declarations::lds, Layout::structured>},
     {"dcl_gds", declare_buffer<&Declarations::gds, Layout::raw>},
@@ -272,7 +274,7 @@ constexpr std::pair<std::string_view, void (*)(Context&)> declarations[] = {
     {"dcl_max_thread_per_group", declare_largest_group},
     {"dcl_total_num_thread_group", declare_group_count},
     {"dcl_shared_temp", declare_shared},
-    {"dcl_global_flags", [](Context& c) { c.in.advance(c.in.rest().size()); }},
+    {"dcl_global_flags", [](Declaring& c) { c.in.advance(c.in.rest().size()); }},
 };
 
 }  // namespace
@@ -295,7 +297,7 @@ void Literals::resolve(Operand& operand, const Module& module) const {
 
 bool parse_declaration(Scanner& in, Declarations& declared, Literals& literals) {
   if (in.peek() != 'd') return false;
-  Context context{in, declared, literals, in.place()};
+  Declaring context{in, declared, literals, in.place()};
   for (const auto& [name, parse] : declarations) {
     if (!in.accept_word(name)) continue;
     parse(context);

@@ -154,6 +154,8 @@ TEST(IlErrors, WhatPassesALimitIsRefused) {
   EXPECT_THAT(refusal(pixel("mdef(1)\nmcall(1)(),()\nmend\nmcall(1)(),()")), HasSubstr("nest more than"));
   EXPECT_THAT(refusal(compute(1024, "dcl_lds_size_per_thread 8\nlds_write_vec mem, l0"), "hd4870"),
               HasSubstr("32768 bytes of LDS"));
+  EXPECT_THAT(refusal(compute(1024, "dcl_max_thread_per_group 64\ndcl_lds_size_per_thread 8"), "hd4870"),
+              HasSubstr("32768 bytes of LDS"));
 }
 
 TEST(IlCompiler, EveryPlainInstructionCompiles) {
