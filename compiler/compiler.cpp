@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/backend/backend.hpp"
+#include "compiler/backend/bound.hpp"
 #include "compiler/backend/search.hpp"
 #include "compiler/debug/describe.hpp"
 #include "compiler/passes/passes.hpp"
@@ -58,6 +59,21 @@ constexpr std::pair<std::string_view, Pass> optimisations[] = {
     {"cse", cse},
 };
 
+bool starts_bundle(const ir::Instruction& instruction) { return instruction.uses_alu() && !instruction.joins_bundle; }
+
+// The back end keeps the blocks as they are.
+std::string print_bounds(const ir::Function& optimised, const ir::Function& scheduled, const isa::Target& target) {
+  const std::vector<int> bounds = backend::block_bounds(optimised, target);
+  const std::vector<ir::Block> blocks = ir::Flow(scheduled.code).blocks;
+  std::string text = " line  loops  bundles  bound\n";
+  for (size_t b = 0; b < blocks.size(); ++b) {
+    const auto code = std::span(scheduled.code).subspan(blocks[b].begin, blocks[b].end - blocks[b].begin);
+    if (const auto bundles = std::ranges::count_if(code, starts_bundle); bundles + bounds[b] > 0)
+      text += fmt::format("{:5} {:6} {:8} {:6}\n", code.back().line, blocks[b].loop_depth, bundles, bounds[b]);
+  }
+  return text;
+}
+
 class Compiler {
  public:
   Compiler(const isa::Target& target, const Options& options) : target_(target), options_(options) {}
@@ -77,9 +93,10 @@ class Compiler {
     backend::Attempt best = backend::best_attempt(
         function, target_, options_,
         [this](std::string_view pass, const ir::Function& after, std::string& to) { finish(pass, after, false, to); });
+    if (options_.dump_after == "bound") dump = print_bounds(function, best.function, target_);
     if (options_.dump) *options_.dump = dump + best.dump;
     const isa::Code code = backend::emit(best.function, best.placement, best.allocation, target_);
-    if (options_.statistics) *options_.statistics = count(function, best, code);
+    if (options_.statistics) *options_.statistics = count(function, best);
     if (options_.debug) debug::locate_values(best, code, *options_.debug);
     return assemble(std::move(best.function.metadata), code);
   }
@@ -103,11 +120,11 @@ class Compiler {
     return program;
   }
 
-  Statistics count(const ir::Function& optimised, const backend::Attempt& attempt, const isa::Code& code) const {
+  Statistics count(const ir::Function& optimised, const backend::Attempt& attempt) const {
     Statistics statistics{.lower_bound = backend::lower_bound(optimised, target_),
                           .spilled_values = attempt.spilled_values};
-    for (const isa::CfInstruction& cf : code.cf) statistics.bundles += static_cast<int>(cf.bundles.size());
     for (const ir::Instruction& instruction : attempt.function.code) {
+      statistics.bundles += starts_bundle(instruction);
       if (instruction.uses_alu())
         statistics.slots += ir::words(instruction.op, target_.generation, instruction.channel == isa::channels - 1);
       statistics.copies += instruction.is_copy();
@@ -138,7 +155,7 @@ std::span<const std::string> pass_names() {
     std::vector<std::string> all = {"inline"};
     for (const auto& [name, pass] : optimisations)
       if (std::find(all.begin(), all.end(), name) == all.end()) all.emplace_back(name);
-    all.insert(all.end(), {"coalesce", "spill", "place", "schedule", "allocate"});
+    all.insert(all.end(), {"coalesce", "spill", "place", "schedule", "allocate", "bound"});
     return all;
   }();
   return names;

@@ -62,6 +62,9 @@ struct Operand {
   Place place;
 };
 
+// Whether a write mask takes the instruction's result in a channel.
+inline bool takes(const Operand& destination, size_t channel) { return destination.select[channel] <= Select::w; }
+
 enum class Relop : uint8_t { eq, ne, lt, le, gt, ge };
 enum class ZeroOp : uint8_t { zero, fltmax, infinity };
 
@@ -154,6 +157,14 @@ struct Module {
   std::vector<Instruction> main;
   std::map<uint32_t, std::vector<Instruction>> functions;
   std::map<uint32_t, Macro> macros;
+
+  // Calls visit(instructions) for main, each function and each macro.
+  template <class Visit>
+  void for_each_routine(Visit visit) const {
+    visit(main);
+    for (const auto& [label, body] : functions) visit(body);
+    for (const auto& [label, macro] : macros) visit(macro.body);
+  }
 
   // Throws InputError.
   [[noreturn]] void fail(Place place, const std::string& cause) const;

@@ -28,7 +28,7 @@ isa::Program compile(std::string_view text, const isa::Target& target, const Opt
     if (options.symbols) return program;
     if (options.origin)
       for (uint32_t& line : program.source_lines) line = options.origin->lines.at(line);
-    else  // Generated IL has no slips of the user's.
+    else  // Generated IL has no mistakes of the user's.
       program.warnings = warnings.messages(options.source_name);
     return program;
   } catch (const ir::Refusal& refusal) {

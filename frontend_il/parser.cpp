@@ -45,9 +45,7 @@ class Parser {
     if (!ended_) module_.fail(last, "expected 'end' before the end of the file");
     resolve(module_.main, literals_);
     for (auto& [label, body] : module_.functions) resolve(body, literals_);
-    check_calls(module_.main);
-    for (const auto& [label, body] : module_.functions) check_calls(body);
-    for (const auto& [label, macro] : module_.macros) check_calls(macro.body);
+    module_.for_each_routine([&](const std::vector<Instruction>& body) { check_calls(body); });
   }
 
  private:

@@ -8,7 +8,8 @@
 
 namespace vliw5::il {
 
-// What compiles, but is probably a slip. A line keeps its first warning, however often a macro or function repeats it.
+// What compiles, but is probably a mistake. A line keeps its first warning, however often a macro or function repeats
+// it.
 class Warnings {
  public:
   void add(int line, std::string cause) { by_line_.try_emplace(line, std::move(cause)); }

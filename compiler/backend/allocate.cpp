@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <bitset>
+#include <numeric>
+#include <span>
 
 #include "compiler/backend/backend.hpp"
 #include "compiler/backend/liveness.hpp"
@@ -120,7 +122,7 @@ Allocation allocate(Function& function, const Placement& placement, const isa::T
   Lifetimes lifetimes(function, Flow(function.code));
   drop_unread_results(function, lifetimes);
   std::vector<Value> ids(function.value_count());
-  for (Value id = 0; id < ids.size(); ++id) ids[id] = id;
+  std::iota(ids.begin(), ids.end(), 0);
   std::vector<Item> items = collect_items(function, placement, lifetimes, ids);
 
   // By start is best for single values without holes, but packs fit better while there is still room.

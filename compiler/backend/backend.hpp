@@ -9,19 +9,18 @@
 // The back end's passes, in order; place() comes after spill().
 namespace vliw5::compiler::backend {
 
-// Bundles that no schedule of these blocks can go below, from slots and dependences. Of the moves, it counts only those
-// that no choice of registers avoids.
-int lower_bound(const ir::Function& function, const isa::Target& target);
-
 // Leaves single-assignment form: the values that meet at a join become one, with copies where their lives overlap.
 void coalesce(ir::Function& function);
 
 // Moves a short else, or what follows a loop's last break, above its branch, where the other lanes do not mind.
 void speculate(ir::Function& function);
 
-// The results of a fetch must share a register, and two sets of three cannot. This copies the lasting results of the
+// The results of a fetch must share a register, and two sets of three cannot. This copies the long-lived results of the
 // first `percent` of such fetches, so that they may fill the holes that the others leave. Gives whether there were any.
 bool scatter_fetches(ir::Function& function, int percent);
+
+// Lets the fetches of a loop that share a coordinate share its register too. Gives whether any do.
+bool share_coordinates(ir::Function& function, const isa::Target& target);
 
 // Keeps values in scratch memory until about `most_live` remain at any point. Gives how many it moved.
 int spill(ir::Function& function, const isa::Target& target, int most_live);
@@ -31,8 +30,8 @@ struct Cost {
   double bundles = 0, fewest_bundles = 0;
   double clauses = 0;  // Of every kind.
   double fetches = 0, fetch_clauses = 0, fewest_fetch_clauses = 0;
-  int registers_needed = 0;  // At least, by the block that needs most.
-  bool is_cramped = false;   // More registers might give a better schedule.
+  int registers_needed = 0;        // At least, by the block that needs most.
+  bool is_register_bound = false;  // More registers might give a better schedule.
 };
 
 enum class Effort : uint8_t {

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <optional>
 #include <set>
+#include <span>
 
-#include "compiler/backend/backend.hpp"
+#include "compiler/ir/flow.hpp"
+#include "compiler/ir/shape.hpp"
 #include "support/arithmetic.hpp"
 
 namespace vliw5::compiler::backend {
@@ -29,8 +32,7 @@ int fewest_by_start(std::vector<Task>& tasks, const isa::Target& target) {
       if (slots == 0) continue;
       demand->slots += slots;
       demand->shortest_tail = std::min(demand->shortest_tail, task.after);
-      fewest = std::max(
-          fewest, task.before + (demand->slots + demand->per_bundle - 1) / demand->per_bundle + demand->shortest_tail);
+      fewest = std::max(fewest, task.before + divide_up(demand->slots, demand->per_bundle) + demand->shortest_tail);
     }
     fewest = std::max(fewest, task.before + 1 + task.after);
   }
@@ -38,6 +40,80 @@ int fewest_by_start(std::vector<Task>& tasks, const isa::Target& target) {
 }
 
 bool takes_a_bundle(const Instruction& instruction) { return instruction.uses_alu() && !instruction.is_copy(); }
+
+class BlockBound {
+ public:
+  BlockBound(const Function& function, const isa::Target& target)
+      : function_(function), code_(function.code), target_(target), defined_at_(definitions(function)) {}
+
+  int of(const Block& block) const {
+    return std::max({by_dependences(block, takes_a_bundle), without_full_bundles(block, &isa::SlotLoad::all),
+                     without_full_bundles(block, &isa::SlotLoad::vector), by_stored_channels(block)});
+  }
+
+ private:
+  // The position of what defines the operand, if that is in the block.
+  std::optional<uint32_t> producer(const Block& block, Operand operand) const {
+    if (!operand.is_value() || defined_at_[operand.id] < block.begin) return std::nullopt;
+    return defined_at_[operand.id];
+  }
+
+  // Only the operations that `count` take slots and time. The others just hand on their dependences.
+  template <class Counts>
+  int by_dependences(const Block& block, Counts counts) const {
+    std::vector<int> before(block.end - block.begin), after(before.size());
+    const auto for_each_producer = [&](size_t i, auto visit) {
+      for (const Operand source : code_[block.begin + i].sources)
+        if (const auto position = producer(block, source)) visit(*position - block.begin);
+    };
+    const auto latency = [&](size_t i) -> int { return counts(code_[block.begin + i]); };
+    for (size_t i = 0; i < before.size(); ++i)
+      for_each_producer(i, [&](size_t p) { before[i] = std::max(before[i], before[p] + latency(p)); });
+    const Instruction& branch = code_[block.end - 1];
+    const bool test_is_last = counts(branch) && stands_alone(function_, branch);
+    std::vector<Task> tasks;
+    for (size_t i = after.size(); i-- > 0;) {
+      const Instruction& instruction = code_[block.begin + i];
+      if (test_is_last && &instruction != &branch) after[i] = std::max(after[i], 1);
+      for_each_producer(i, [&](size_t p) { after[p] = std::max(after[p], after[i] + latency(i)); });
+      if (counts(instruction))
+        tasks.push_back({instruction.op, before[i], after[i], stands_alone(function_, instruction)});
+    }
+    return fewest_bundles(std::move(tasks), target_);
+  }
+
+  // Take out each bundle in which one operation fills these slots. What is left holds the others that need them.
+  int without_full_bundles(const Block& block, int isa::SlotLoad::* slots) const {
+    const int room = isa::capacity(target_).*slots;
+    const auto taken = [&](const Instruction& instruction) {
+      if (!takes_a_bundle(instruction)) return 0;
+      return stands_alone(function_, instruction) ? room : bundle_load(instruction.op, target_).*slots;
+    };
+    const auto code = std::span(code_).subspan(block.begin, block.end - block.begin);
+    const auto full = static_cast<int>(std::ranges::count(code, room, taken));
+    if (full == 0) return 0;
+    return full +
+           by_dependences(block, [&](const Instruction& other) { return taken(other) > 0 && taken(other) < room; });
+  }
+
+  // A store has no swizzle, and only one vector slot and slot t can write each channel.
+  int by_stored_channels(const Block& block) const {
+    std::array<std::set<Value>, isa::channels> computed_for;
+    for (uint32_t i = block.begin; i < block.end; ++i) {
+      if (code_[i].kind != Kind::transfer || is_export(function_, code_[i])) continue;
+      for (size_t s = 0; s < code_[i].sources.size(); ++s)
+        if (const auto position = producer(block, code_[i].sources[s]); position && takes_a_bundle(code_[*position]))
+          computed_for[s % isa::channels].insert(code_[i].sources[s].id);
+    }
+    const auto most = static_cast<int>(std::ranges::max(computed_for, {}, &std::set<Value>::size).size());
+    return divide_up(most, target_.features().t_word ? 2 : 1);
+  }
+
+  const Function& function_;
+  const std::vector<Instruction>& code_;
+  const isa::Target& target_;
+  const std::vector<uint32_t> defined_at_;
+};
 
 // The moves that must have run before an instruction, wherever they are put.
 class NeededMoves {
@@ -48,7 +124,7 @@ class NeededMoves {
     // These read only registers, but a swizzle may give 0 and 1.
     int moves = 0;
     for (const Operand source : instruction.sources)
-      if (source.is_literal() && source != real(0) && source != real(1)) moves += in_registers_.insert(source).second;
+      if (source.is_literal() && !is_swizzle_literal(source)) moves += in_registers_.insert(source).second;
     return moves;
   }
 
@@ -71,31 +147,25 @@ int fewest_bundles(std::vector<Task> tasks, const isa::Target& target) {
   return std::max(forward, fewest_by_start(tasks, target));
 }
 
+std::vector<int> block_bounds(const Function& function, const isa::Target& target) {
+  const BlockBound bound(function, target);
+  std::vector<int> bounds;
+  for (const Block& block : Flow(function.code).blocks) bounds.push_back(bound.of(block));
+  return bounds;
+}
+
 int lower_bound(const Function& function, const isa::Target& target) {
-  const std::vector<Instruction>& code = function.code;
-  const std::vector<uint32_t> defined_at = definitions(function);
-  std::vector<int> before(code.size()), after(code.size());
+  const std::vector<int> bounds = block_bounds(function, target);
   const int width = isa::capacity(target).all;
   NeededMoves moves;
   int total = 0, slots = 0;
-  for (const Block& block : Flow(code).blocks) {
-    const auto for_each_producer = [&](uint32_t i, auto visit) {
-      for (const Operand source : code[i].sources)
-        if (source.is_value() && defined_at[source.id] >= block.begin) visit(defined_at[source.id]);
-    };
-    std::vector<Task> tasks;
-    for (uint32_t i = block.begin; i < block.end; ++i)
-      for_each_producer(i, [&](uint32_t p) { before[i] = std::max(before[i], before[p] + takes_a_bundle(code[p])); });
-    for (uint32_t i = block.begin; i < block.end; ++i) slots += moves.of(code[i]);
-    const bool test_is_last = stands_alone(function, code[block.end - 1]);
-    for (uint32_t i = block.end; i-- > block.begin;) {
-      if (test_is_last && i + 1 < block.end) after[i] = std::max(after[i], 1);
-      for_each_producer(i, [&](uint32_t p) { after[p] = std::max(after[p], after[i] + takes_a_bundle(code[i])); });
-      if (takes_a_bundle(code[i])) tasks.push_back({code[i].op, before[i], after[i], stands_alone(function, code[i])});
-    }
-    for (const Task& task : tasks) slots += task.stands_alone ? width : isa::load_of(task.op, target).all;
+  auto of_block = bounds.begin();
+  for (const Instruction& instruction : function.code) {
+    slots += moves.of(instruction);
+    if (takes_a_bundle(instruction))
+      slots += stands_alone(function, instruction) ? width : isa::load_of(instruction.op, target).all;
     // A move may fill a slot that any block so far has left empty.
-    total = std::max(total + fewest_bundles(std::move(tasks), target), divide_up(slots, width));
+    if (instruction.is_control()) total = std::max(total + *of_block++, divide_up(slots, width));
   }
   return total;
 }

@@ -26,8 +26,8 @@ void sink_updates(Function& function, const Flow& flow) {
       for (const Operand source : code[i].sources)
         if (source.is_value()) reads.try_emplace(source.id, i, i).first->second.second = i;
 
-    std::vector<std::pair<uint32_t, uint32_t>> order;  // (Twice the new position, the old one).
-    for (uint32_t i = begin; i < end; ++i) order.emplace_back(2 * i, i);
+    std::vector<uint32_t> places;  // Twice the position, so that one can go between two others.
+    for (uint32_t i = begin; i < end; ++i) places.push_back(2 * i);
     for (size_t column = 0; column < code[loop.end].arguments.size(); ++column) {
       const Operand next = code[loop.end].arguments[column];
       const auto old = reads.find(code[loop.begin].results[column]);
@@ -38,12 +38,9 @@ void sink_updates(Function& function, const Flow& flow) {
       };
       if (update >= begin && update < last_read && code[update].is_pure_alu() &&
           std::none_of(code[update].results.begin(), code[update].results.end(), read_too_soon))
-        order[update - begin].first = std::max(order[update - begin].first, 2 * last_read + 1);
+        places[update - begin] = std::max(places[update - begin], 2 * last_read + 1);
     }
-    std::sort(order.begin(), order.end());
-    std::vector<Instruction> sorted;
-    for (const auto& [key, position] : order) sorted.push_back(std::move(code[position]));
-    std::move(sorted.begin(), sorted.end(), code.begin() + begin);
+    reorder(code, begin, places);
   }
 }
 
@@ -212,7 +209,7 @@ class Coalescer {
         for (uint32_t c = 0; c < instruction.results.size(); ++c)
           after.emplace_back(instruction.results[c], value(webs.find(read_carriers_[i] + c)));
         for (size_t c = 0; c < after.size() && instruction.mark != 0; ++c)
-          function_.trail.marks[instruction.mark].carriers.push_back(after[c].second.id);
+          function_.debug_notes.marks[instruction.mark].carriers.push_back(after[c].second.id);
         instruction.arguments.clear();
         instruction.results.clear();
       }

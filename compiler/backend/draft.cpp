@@ -6,13 +6,8 @@
 #include "isa/check.hpp"
 
 namespace vliw5::compiler::backend {
-namespace {
 
 using namespace ir;
-
-unsigned slots_from(int first, int width) { return ((1U << width) - 1) << first; }
-
-}  // namespace
 
 // A vector slot writes only its own channel. These are the slots at which the results allow it to start.
 isa::SlotMask Draft::own_channels(const Instruction& instruction) const {

@@ -9,6 +9,8 @@
 
 namespace vliw5::compiler::backend {
 
+constexpr unsigned slots_from(int first, int width) { return ((1U << width) - 1) << first; }
+
 // A bundle being filled. An instruction moves from slot to slot to make room for the next.
 class Draft {
  public:

@@ -39,8 +39,9 @@ class Emitter {
       if (instruction.kind == Kind::fetch) fetch(instruction);
       if (instruction.kind == Kind::transfer) transfer(instruction);
       if (instruction.is_control()) control(instruction);
-      if (!function_.trail.marks.empty())
-        function_.trail.emitted.push_back({here(), cf_.empty() ? 0 : static_cast<uint32_t>(cf_.back().bundles.size())});
+      if (!function_.debug_notes.marks.empty())
+        function_.debug_notes.emitted.push_back(
+            {here(), cf_.empty() ? 0 : static_cast<uint32_t>(cf_.back().bundles.size())});
     }
     function_.metadata.gprs = allocation_.count;
     function_.metadata.stack_entries = stack_entries_;
@@ -119,16 +120,18 @@ class Emitter {
                  {.op = CfOp::ALU_EXTENDED, .kcache = {windows[2], windows[3]}, .line = cf_.back().line});
   }
 
+  uint8_t select_of(Operand source) const {
+    if (source.is_value()) return placement_.channel(source.id);
+    return source.id == 0 ? isa::select_zero : isa::select_one;
+  }
+
   // Gives the register of the four sources from `first` on.
   uint8_t gather(const Instruction& instruction, size_t first, isa::Swizzle& selects, uint8_t unused) const {
     uint8_t number = 0;
     for (size_t c = 0; c < isa::channels; ++c) {
       const Operand source = instruction.sources[first + c];
       if (source.is_value()) number = gpr(source.id);
-      selects[c] = source.is_value()  ? placement_.channel(source.id)
-                   : !source.exists() ? unused
-                   : source.id == 0   ? isa::select_zero
-                                      : isa::select_one;
+      selects[c] = source.exists() ? select_of(source) : unused;
     }
     return number;
   }
@@ -190,7 +193,7 @@ class Emitter {
       out.rat_op = isa::RatOp::STORE_DWORD;
     isa::Swizzle selects;
     out.gpr = instruction.writes ? gather(instruction, 0, selects, isa::select_none) : scatter(instruction, selects);
-    if (info(transfer.cf).format == isa::CfFormat::swizzled_export) {
+    if (is_export(function_, instruction)) {
       out.sel = selects;
       return;
     }

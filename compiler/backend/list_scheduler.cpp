@@ -1,13 +1,11 @@
 #include "compiler/backend/list_scheduler.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <deque>
-#include <numeric>
 #include <set>
 
 #include "compiler/backend/draft.hpp"
-#include "compiler/backend/forecast.hpp"
+#include "compiler/backend/pressure.hpp"
 #include "isa/check.hpp"
 #include "support/errors.hpp"
 
@@ -40,19 +38,14 @@ class ListScheduler {
         placement_(placement),
         target_(target),
         strategy_(strategy),
-        most_live_(plan.most_live),
-        forecast_(plan.pressure),
         versions_(plan.graph.versions),
-        last_readers_(versions_.size()),
-        live_(plan.graph.live_in),
+        pressure_(plan, placement),
         waiting_(nodes_.size()),
         done_(nodes_.size()),
         locks_(target.generation) {
     result_.order.reserve(nodes_.size());
-    for (uint32_t n = 0; n < nodes_.size(); ++n) {
+    for (uint32_t n = 0; n < nodes_.size(); ++n)
       if ((waiting_[n] = nodes_[n].predecessors) == 0) make_ready(n);
-      for (const uint32_t version : nodes_[n].reads) last_readers_[version] = n;
-    }
   }
 
   BlockSchedule run() {
@@ -62,7 +55,7 @@ class ListScheduler {
         issue_transfer(*node);
       else
         issue_bundle(choose_bundle(candidates));
-      result_.registers = std::max(result_.registers, *std::max_element(live_.begin(), live_.end()));
+      result_.registers = std::max(result_.registers, pressure_.in_fullest_channel());
     }
     for (const auto& [id, channels] : unpinned_) placement_.channels[id] = channels;
     return std::move(result_);
@@ -73,10 +66,6 @@ class ListScheduler {
 
   const Instruction& instruction(uint32_t node) const { return function_.code[nodes_[node].instructions[0]]; }
   std::set<Key>& ready(Unit unit) { return ready_[static_cast<size_t>(unit)]; }
-  int live() const { return std::accumulate(live_.begin(), live_.end(), 0); }
-  bool is_tight() const {
-    return live() + isa::max_slots >= most_live_ || std::ranges::max(live_) * isa::channels >= most_live_;
-  }
   bool pushes(uint32_t node) const { return info(instruction(node).op).has(isa::flag::pushes_a); }
 
   Key key(uint32_t node) const {
@@ -107,29 +96,10 @@ class ListScheduler {
            isa::alu_clause_slots;
   }
 
-  int growth(uint32_t node) const {
-    const auto last_read = [&](uint32_t version) { return versions_[version].readers == 1; };
-    const int popped = pushes(node) + info(instruction(node).op).has(isa::flag::pushes_b);
-    return popped + static_cast<int>(nodes_[node].writes.size() - std::ranges::count_if(nodes_[node].reads, last_read));
-  }
-
-  // The data and the index of every scalar store must go in x.
-  bool crowds_its_channel(Value id, int registers) const {
-    if (placement_.pack_of[id] == Placement::no_pack || !placement_.is_pinned(id)) return false;
-    const int in_channel = live_[placement_.channel(id)];
-    return in_channel + 2 >= registers && in_channel > live() / isa::channels + 2;
-  }
-
-  // Whether the node may go now, ahead of its turn, and leave the plan room to run in order.
   bool is_admitted(uint32_t node) const {
     if (node < first_undone_ + always_admitted) return true;
-    const bool is_due = nodes_[node].packed_path + horizon >= due_;
-    const int room = is_due ? most_live_ : most_live_ * 3 / 4, more = growth(node);
-    if (nodes_[node].is_alu() && std::ranges::any_of(nodes_[node].writes, [&](uint32_t version) {
-          return crowds_its_channel(versions_[version].value, room / isa::channels);
-        }))
-      return false;
-    return more <= 0 || forecast_.most_before(node) + more <= room;
+    const int queued = pushes(node) + info(instruction(node).op).has(isa::flag::pushes_b);
+    return pressure_.admits(node, queued, nodes_[node].packed_path + horizon >= due_);
   }
 
   // The launch's registers, and a fence that only orders, take no instruction.
@@ -146,7 +116,7 @@ class ListScheduler {
     for (const uint32_t node : candidates)
       alu_slots += nodes_[node].unit == Unit::quad ? target_.slots : nodes_[node].load.all;
     const bool is_next = !nodes_[first_undone_].is_alu();
-    if (is_next && (is_tight() || is_free(first_undone_))) return first_undone_;
+    if (is_next && (pressure_.is_near_budget() || is_free(first_undone_))) return first_undone_;
     const bool clause_ends = clause_slots_ == 0 || clause_slots_ + fullest_bundle_slots > isa::alu_clause_slots;
     size_t seen = 0;
     for (auto next = transfers.begin(); next != transfers.end() && seen++ < transfer_candidates; ++next) {
@@ -155,7 +125,8 @@ class ListScheduler {
       const bool urgent = is_first && nodes_[node].path > 0;
       const bool fetches = !nodes_[node].writes.empty();
       if (is_free(node)) return node;
-      if (fetches ? is_admitted(node) && (urgent || alu_slots < target_.slots) : urgent || clause_ends || is_tight())
+      if (fetches ? is_admitted(node) && (urgent || alu_slots < target_.slots)
+                  : urgent || clause_ends || pressure_.is_near_budget())
         return node;
     }
     const bool is_starved = candidates.empty() || (is_next && refused_any_ && alu_slots < target_.slots);
@@ -263,42 +234,33 @@ class ListScheduler {
   Draft::ChannelCosts channel_costs(Value id) const {
     Draft::ChannelCosts costs{};
     for (size_t c = 0; c < costs.size() && id != no_value; ++c)
-      costs[c] = live_[c] + (c == function_.hints[id] || !placement_.follows_hints ? 0 : hint_weight);
+      costs[c] = pressure_.in_channel(c) + (c == function_.hints[id] || !placement_.follows_hints ? 0 : hint_weight);
     return costs;
   }
 
   // Gives the value the cheapest of its channels among `wanted`, or among all if it has none there.
-  uint8_t pin(Value id, ChannelMask wanted) {
-    if (placement_.is_pinned(id)) return placement_.channel(id);
+  void pin(Value id, ChannelMask wanted) {
+    if (placement_.is_pinned(id)) return;
     const ChannelMask open = placement_.open_channels(id), usable = open & wanted ? open & wanted : open;
     const Draft::ChannelCosts costs = channel_costs(id);
     auto best = static_cast<uint8_t>(std::countr_zero(usable));
     for (uint8_t c = best; c < isa::channels; ++c)
       if (usable >> c & 1 && costs[c] < costs[best]) best = c;
-    unpinned_.emplace_back(id, std::exchange(placement_.channels[id], 1U << best));
+    unpinned_.emplace_back(id, std::exchange(placement_.channels[id], channel_bit(best)));
     result_.channels.emplace_back(id, best);
-    return best;
   }
 
   void finish_reads(uint32_t node) {
-    for (const uint32_t version : nodes_[node].reads) {
-      if (--versions_[version].readers > 0) continue;
-      --live_[placement_.channel(versions_[version].value)];
-      if (last_readers_[version] > first_undone_) forecast_.add_before(last_readers_[version], -1);
-    }
+    pressure_.note_reads(node);
     done_[node] = true;
     ready(nodes_[node].unit).erase(key(node));
-    while (first_undone_ < nodes_.size() && done_[first_undone_]) forecast_.retire(first_undone_++);
+    for (; first_undone_ < nodes_.size() && done_[first_undone_]; ++first_undone_) pressure_.advance();
   }
 
-  template <class Channels>
-  void finish_writes(uint32_t node, Channels channels_for) {
+  void finish_writes(uint32_t node, ChannelMask wanted) {
     for (const uint32_t version : nodes_[node].writes) {
-      const Value id = versions_[version].value;
-      const uint8_t channel = pin(id, channels_for(id));
-      if (versions_[version].readers == 0) continue;
-      ++live_[channel];
-      if (node > first_undone_) forecast_.add_before(node, 1);
+      pin(versions_[version].value, wanted);
+      pressure_.note_write(node, version);
     }
     for (const Edge edge : nodes_[node].successors) {
       if (--waiting_[edge.node] != 0 || done_[edge.node]) continue;
@@ -315,7 +277,7 @@ class ListScheduler {
       ++result_.clauses;
     }
     finish_reads(node);
-    finish_writes(node, [](Value) { return any_channel; });
+    finish_writes(node, any_channel);
     if (instruction(node).kind == Kind::fence && is_free(node)) return;
     for (const uint32_t position : nodes_[node].instructions)
       result_.order.push_back({.position = position, .joins_clause = position != nodes_[node].instructions[0]});
@@ -338,9 +300,9 @@ class ListScheduler {
     for (const bool in_t : {false, true})
       for (const Draft::Member& member : bundle.members()) {
         if ((member.slot == isa::t_slot) != in_t) continue;
-        auto channels = static_cast<ChannelMask>(in_t ? any_channel : ((1U << member.width) - 1) << member.slot);
+        const auto channels = static_cast<ChannelMask>(in_t ? any_channel : slots_from(member.slot, member.width));
         if (!in_t) vector_slots |= channels;
-        finish_writes(member.node, [&](Value) { return channels; });
+        finish_writes(member.node, channels);
       }
     record(bundle, vector_slots);
   }
@@ -365,7 +327,7 @@ class ListScheduler {
       ends_clause |= nodes_[member.node].stands_alone;
     }
     ++result_.bundles;
-    result_.is_cramped |= refused_any_ && !bundle.is_full();
+    result_.is_register_bound |= refused_any_ && !bundle.is_full();
     result_.clauses += clause_slots_ == 0;
     clause_slots_ += bundle.clause_slots();
     locks_ = bundle.locks();
@@ -378,11 +340,8 @@ class ListScheduler {
   const isa::Target& target_;
   const Strategy strategy_;
 
-  const int most_live_;
-  Forecast forecast_;
-  std::vector<Version> versions_;
-  std::vector<uint32_t> last_readers_;  // Of each version, in the plan.
-  std::array<int, isa::channels> live_;
+  const std::vector<Version>& versions_;
+  Pressure pressure_;
   std::vector<uint32_t> waiting_;
   std::vector<bool> done_;
   uint32_t first_undone_ = 0;

@@ -25,8 +25,8 @@ struct BlockSchedule {
   std::vector<Scheduled> order;
   std::vector<std::pair<ir::Value, uint8_t>> channels;  // Of the values that had none.
   int bundles = 0, clauses = 0;
-  int registers = 0;        // The most values live in one channel.
-  bool is_cramped = false;  // A slot stayed empty for want of registers.
+  int registers = 0;               // The most values live in one channel.
+  bool is_register_bound = false;  // A slot stayed empty for want of registers.
 };
 
 // Leaves `placement` as it found it.

@@ -90,16 +90,16 @@ std::vector<std::vector<Value>> live_out(const Function& function, const Flow& f
   return live;
 }
 
-std::vector<bool> lasting_values(const Function& function) {
+std::vector<bool> long_lived_values(const Function& function) {
   const std::vector<Instruction>& code = function.code;
   constexpr uint32_t brief = 64, unseen = UINT32_MAX;
-  std::vector<bool> lasts(function.value_count());
+  std::vector<bool> long_lived(function.value_count());
   std::vector<uint32_t> first_seen(function.value_count(), unseen);
   uint32_t block_begin = 0;
   for (uint32_t i = 0; i < code.size(); ++i) {
     const auto mention = [&](Value id) {
       first_seen[id] = std::min(first_seen[id], i);
-      if (first_seen[id] < block_begin || i - first_seen[id] > brief) lasts[id] = true;
+      if (first_seen[id] < block_begin || i - first_seen[id] > brief) long_lived[id] = true;
     };
     for (const Operand source : code[i].sources)
       if (source.is_value()) mention(source.id);
@@ -107,7 +107,7 @@ std::vector<bool> lasting_values(const Function& function) {
       if (result != no_value) mention(result);
     if (code[i].is_control()) block_begin = i + 1;
   }
-  return lasts;
+  return long_lived;
 }
 
 Lifetimes::Lifetimes(const Function& function, const Flow& flow) : segments(function.value_count()) {

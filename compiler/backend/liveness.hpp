@@ -18,7 +18,7 @@ struct Segment {
 std::vector<std::vector<ir::Value>> live_out(const ir::Function& function, const ir::Flow& flow);
 
 // The values that hold a register for long: across blocks, or over many instructions.
-std::vector<bool> lasting_values(const ir::Function& function);
+std::vector<bool> long_lived_values(const ir::Function& function);
 
 struct Lifetimes {
   Lifetimes(const ir::Function& function, const ir::Flow& flow);

@@ -18,7 +18,7 @@ using Order = std::vector<uint32_t>;  // Nodes, with every edge leading forward.
 // In bundles: how far work may sink below the work that follows it in the code. Less needs fewer registers.
 constexpr int any_overlap = INT_MAX, overlaps[] = {any_overlap, 64, 16, 4};
 // In live values: what a plan leaves to the list scheduler, whose bundles never match the counted ones.
-constexpr int leeway = 6;
+constexpr int register_margin = 6;
 constexpr int longest_wait = 5;                 // In bundles, of a clause for one more address.
 constexpr size_t farthest_batch_member = 1024;  // Keeps the work linear.
 
@@ -172,8 +172,8 @@ std::vector<uint32_t> batch_fetches(Plan& plan, const Function& function, const 
     const int peak = has_room ? std::max(batch.peak, *std::max_element(&live[batch.last], &live[n])) +
                                     static_cast<int>(node.writes.size())
                               : 0;
-    const bool fits = peak + leeway <= plan.most_live;
-    plan.is_cramped |= has_room && !fits;
+    const bool fits = peak + register_margin <= plan.most_live;
+    plan.is_register_bound |= has_room && !fits;
     batch = has_room && fits ? Batch{batch.leader, n, batch.size + 1, peak} : Batch{n, n, 1, live[n]};
     leaders[n] = batch.leader;
   }
@@ -261,11 +261,11 @@ Arrangement arrange(const Graph& graph, int most_live, const isa::Target& target
 }  // namespace
 
 Plan make_plan(const Graph& graph, const Function& function, const isa::Target& target, int most_live) {
-  const Arrangement first = arrange(graph, most_live - leeway, target);
+  const Arrangement first = arrange(graph, most_live - register_margin, target);
   Plan plan{.graph = graph,
-            .most_live = std::max(most_live, first.peak + leeway),
+            .most_live = std::max(most_live, first.peak + register_margin),
             .fewest_live = std::min(first.peak, peak(graph, code_order(graph))),
-            .is_cramped = first.overlap != any_overlap || first.peak + leeway > most_live};
+            .is_register_bound = first.overlap != any_overlap || first.peak + register_margin > most_live};
   renumber(plan.graph, first.order);
   merge(plan.graph, batch_fetches(plan, function, target));
   // The clauses have pulled their addresses up, and left holes.

@@ -12,7 +12,7 @@ struct Plan {
   int most_live = 0;          // What was asked for, or more if no order found needs so few.
   int fewest_live = 0;        // At the peak of the leanest order found.
   int fewest_bundles = 0;
-  bool is_cramped = false;  // More registers would give another plan.
+  bool is_register_bound = false;  // More registers would give another plan.
 };
 
 Plan make_plan(const Graph& graph, const ir::Function& function, const isa::Target& target, int most_live);

@@ -70,7 +70,7 @@ void add_cost(Cost& cost, const Plan& plan, const BlockSchedule& schedule, doubl
   cost.fewest_bundles += frequency * plan.fewest_bundles;
   cost.clauses += frequency * (schedule.clauses + 1);  // The branch that ends the block waits as long.
   cost.registers_needed = std::max(cost.registers_needed, divide_up(plan.fewest_live, isa::channels));
-  cost.is_cramped |= plan.is_cramped || schedule.is_cramped;
+  cost.is_register_bound |= plan.is_register_bound || schedule.is_register_bound;
 }
 
 // The manual promises a reduction's result only in PV.x.
@@ -108,7 +108,7 @@ Cost schedule(Function& function, Placement& placement, const isa::Target& targe
     const Plan plan = make_plan(graphs.build(flow.blocks[b], live[b]), function, target, registers * isa::channels);
     const BlockSchedule best = best_schedule(function, plan, placement, target, effort);
     add_cost(cost, plan, best, flow.blocks[b].frequency(), target.generation);
-    for (const auto& [id, channel] : best.channels) placement.channels[id] = static_cast<ChannelMask>(1U << channel);
+    for (const auto& [id, channel] : best.channels) placement.channels[id] = channel_bit(channel);
     for (const Scheduled& scheduled : best.order) {
       Instruction& instruction = code.emplace_back(std::move(function.code[scheduled.position]));
       instruction.slot = scheduled.slot;

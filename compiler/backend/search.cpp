@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "compiler/backend/bound.hpp"
 #include "compiler/backend/liveness.hpp"
 #include "compiler/backend/occupancy.hpp"
 #include "compiler/passes/passes.hpp"
@@ -15,6 +16,7 @@ namespace {
 constexpr size_t most_retried_operations = 20'000;
 constexpr int first_budget = 12;  // In registers.
 constexpr int few_values = 64;
+constexpr double far_from_bound = 1.15;
 
 class Search {
  public:
@@ -32,6 +34,7 @@ class Search {
     // A better order may need far fewer registers than the code's own.
     if (room > 0 && live < 4 * room) try_budgets(placed(plain, false), live);
     if (best_) refine(plain);
+    if (best_) try_sharing_coordinates(plain, live);
     if (!best_ && live < room && is_small()) try_filling_holes(plain);
     // Packs and pinned channels leave holes, so how many values fit in the registers is found by trying. What is left
     // over lets the reads of scratch share clauses.
@@ -66,6 +69,7 @@ class Search {
 
   double cycles(const Attempt& attempt) const { return occupancy_.cycles(attempt.cost, attempt.allocation.count); }
   bool is_small() const { return function_.code.size() <= most_retried_operations; }
+  bool is_worth_refining() const { return options_.packing == Packing::full && is_small(); }
 
   Outcome consider(Attempt attempt, int budget, Effort effort) {
     if (options_.packing != Packing::full) effort = Effort::unpacked;
@@ -87,7 +91,7 @@ class Search {
     const Outcome outcome = consider(start, budget, effort);
     if (best_ && !is_small()) return outcome;
     const int step = occupancy_.round_up(budget), spare = step - outcome.registers;
-    if (spare > 0 && outcome.cost.is_cramped && effort == Effort::quick)
+    if (spare > 0 && outcome.cost.is_register_bound && effort == Effort::quick)
       return consider(start, std::max(budget, outcome.cost.registers_needed + 1) + spare, effort);
     const int lower = budget + spare - 1;
     const bool could_win = !best_ || occupancy_.cycles(outcome.cost, step) < 0.99 * cycles(*best_);
@@ -111,7 +115,7 @@ class Search {
       if (best_ && !is_small()) return;
       if (budget == limit || outcome.cost.registers_needed > limit + target_.clause_temporaries) return;
       budget = occupancy_.round_up(std::max(budget + budget / 4, outcome.cost.registers_needed));
-      if ((best_ && !outcome.cost.is_cramped) || !could_gain(outcome.cost, budget)) return;
+      if ((best_ && !outcome.cost.is_register_bound) || !could_gain(outcome.cost, budget)) return;
     }
   }
 
@@ -119,7 +123,7 @@ class Search {
   // harm, so each is tried.
   void refine(const Attempt& plain) {
     const auto is_within = [&](double ratio) { return best_->cost.bundles <= ratio * best_->cost.fewest_bundles; };
-    if (options_.packing != Packing::full || !is_small() || is_within(1)) return;
+    if (!is_worth_refining() || is_within(1)) return;
     const int taken = best_->allocation.count;
     const int budget = taken > occupancy_.round_up(best_budget_) ? occupancy_.round_up(taken) : best_budget_;
     aim_at(placed(plain, false), budget, Effort::thorough);
@@ -133,6 +137,22 @@ class Search {
     if (!passes::load_constants(with_loads, target_)) return;
     passes::hoist(with_loads);
     aim_at(placed(coalesced(with_loads), true), std::max(budget, best_->allocation.count), Effort::thorough);
+  }
+
+  // The schedule's own bound counts the copies that it was given, and this one does not.
+  bool is_far_from_bound() const {
+    const std::vector<int> bounds = block_bounds(function_, target_);
+    const std::vector<ir::Block> blocks = ir::Flow(function_.code).blocks;
+    double fewest = 0;
+    for (size_t b = 0; b < blocks.size(); ++b) fewest += blocks[b].frequency() * bounds[b];
+    return best_->cost.bundles > far_from_bound * fewest;
+  }
+
+  // It ties up registers and fixes the order of the fetches, so it is for code that copies have made long.
+  void try_sharing_coordinates(Attempt attempt, int live) {
+    if (!is_worth_refining() || !is_far_from_bound() || !share_coordinates(attempt.function, target_)) return;
+    try_budgets(placed(attempt, false), live);
+    for (const bool spread_reads : {false, true}) aim_at(placed(attempt, spread_reads), best_budget_, Effort::thorough);
   }
 
   // Gives whether there was anything to scatter.

@@ -43,11 +43,11 @@ void share_opening_moves(std::vector<Instruction>& code) {
       if (twin == in_else.end() || code[twin->second].sources != code[position].sources) continue;
       if (reads(code[guard.begin], id)) continue;
       shared[guard.begin].push_back(code[position]);
-      code[position].kind = code[twin->second].kind = Kind::set;
+      code[position].kind = code[twin->second].kind = Kind::erased;
     }
   }
   insert(code, shared);
-  std::erase_if(code, [](const Instruction& instruction) { return instruction.kind == Kind::set; });
+  remove_erased(code);
 }
 
 class Speculator {
@@ -66,13 +66,7 @@ class Speculator {
       else if (!construct.breaks.empty() && !code_[construct.breaks.back()].always_jumps())
         try_move(construct.breaks.back() + 1, construct.end, construct.breaks.back(), construct.end + 1);
     }
-    std::vector<std::pair<uint32_t, uint32_t>> order;
-    for (uint32_t i = 0; i < places.size(); ++i) order.emplace_back(places[i], i);
-    std::ranges::sort(order);
-    std::vector<Instruction> code;
-    code.reserve(code_.size());
-    for (const auto& [place, position] : order) code.push_back(std::move(code_[position]));
-    code_ = std::move(code);
+    reorder(code_, 0, places);
   }
 
  private:

@@ -18,7 +18,7 @@ class Locator {
  public:
   Locator(const backend::Attempt& attempt, const isa::Code& code, Info& info)
       : attempt_(attempt), code_(code), info_(info), in_registers_(attempt.function.value_count()) {
-    for (const Trail::Assignment& assignment : trail_.assignments)
+    for (const DebugNotes::Assignment& assignment : notes_.assignments)
       if (assignment.value.is_value()) wanted_.insert(assignment.value.id);
     for (const Instruction& instruction : attempt.function.code)
       for (const Value result : instruction.results)
@@ -27,14 +27,14 @@ class Locator {
 
   void run() {
     for (size_t position = 0; position < attempt_.function.code.size(); ++position)
-      visit(attempt_.function.code[position], trail_.emitted[position]);
-    for (const auto& [step, variable, value] : trail_.assignments)
+      visit(attempt_.function.code[position], notes_.emitted[position]);
+    for (const auto& [step, variable, value] : notes_.assignments)
       info_.variables[variable].push_back({step, value.is_value() ? record_of(value) : storage_of(value)});
   }
 
  private:
-  void visit(const Instruction& instruction, Trail::Emitted after) {
-    const Trail::Mark& mark = trail_.marks[instruction.mark];
+  void visit(const Instruction& instruction, DebugNotes::Emitted after) {
+    const DebugNotes::Mark& mark = notes_.marks[instruction.mark];
     if (instruction.is_control() || instruction.kind == Kind::input) {
       const std::vector<Value>& holders = instruction.is_control() ? mark.carriers : instruction.results;
       for (size_t i = 0; i < holders.size(); ++i)
@@ -64,8 +64,8 @@ class Locator {
                              ? register_of(holder)
                              : Storage{Storage::Kind::forwarded, static_cast<uint32_t>(instruction.slot + index)};
     record(value, Time::completion, here, from);
-    if (value < trail_.reals.size() && trail_.reals[value] != Trail::Real::no)
-      info_.real_results.insert({here, {from, trail_.reals[value] == Trail::Real::high_word, instruction.line}});
+    if (value < notes_.reals.size() && notes_.reals[value] != DebugNotes::Real::no)
+      info_.real_results.insert({here, {from, notes_.reals[value] == DebugNotes::Real::high_word, instruction.line}});
   }
 
   void record(Value value, Time time, Site at, Storage from) {
@@ -104,7 +104,7 @@ class Locator {
   }
 
   const backend::Attempt& attempt_;
-  const Trail& trail_ = attempt_.function.trail;
+  const DebugNotes& notes_ = attempt_.function.debug_notes;
   const isa::Code& code_;
   Info& info_;
   std::set<Value> wanted_;

@@ -9,7 +9,7 @@ namespace vliw5::compiler::debug {
 namespace {
 
 using namespace ir;
-using Real = Trail::Real;
+using Real = DebugNotes::Real;
 
 bool is_arithmetic(const Instruction& instruction) {
   using enum isa::AluOp;
@@ -59,7 +59,7 @@ std::vector<Real> handed_on(const Function& function, const Info& info) {
 
 void number_steps(Function& function, Info& info) {
   info.lines = {0};
-  const std::vector<uint32_t>& source_lines = function.trail.source_lines;
+  const std::vector<uint32_t>& source_lines = function.debug_notes.source_lines;
   for (Instruction& instruction : function.code) {
     const uint32_t line = std::exchange(instruction.line, static_cast<uint32_t>(info.lines.size()));
     info.lines.push_back(source_lines.empty() ? line : source_lines[line]);
@@ -70,7 +70,7 @@ void keep_assignments(Function& function) {
   std::vector<Instruction> code;
   for (Instruction& instruction : function.code) {
     for (size_t i = 0; i < instruction.results.size() && instruction.kind == Kind::set; ++i)
-      if (function.trail.follows(instruction.results[i]))
+      if (function.debug_notes.follows(instruction.results[i]))
         code.push_back({.op = isa::AluOp::MOV,
                         .space = space::all,
                         .writes = true,
@@ -80,7 +80,7 @@ void keep_assignments(Function& function) {
     code.push_back(std::move(instruction));
   }
   function.code = std::move(code);
-  function.trail.named.clear();
+  function.debug_notes.named.clear();
 }
 
 bool moves_work(std::string_view pass) {
@@ -88,11 +88,11 @@ bool moves_work(std::string_view pass) {
 }
 
 void mark_results(Function& function, const Info& info) {
-  function.trail.reals = handed_on(function, info);
-  function.trail.marks.resize(1);
+  function.debug_notes.reals = handed_on(function, info);
+  function.debug_notes.marks.resize(1);
   for (Instruction& instruction : function.code) {
-    instruction.mark = static_cast<uint32_t>(function.trail.marks.size());
-    function.trail.marks.push_back({instruction.results});
+    instruction.mark = static_cast<uint32_t>(function.debug_notes.marks.size());
+    function.debug_notes.marks.push_back({instruction.results});
   }
 }
 

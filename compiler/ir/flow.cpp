@@ -1,5 +1,7 @@
 #include "compiler/ir/flow.hpp"
 
+#include <numeric>
+
 namespace vliw5::compiler::ir {
 
 // False just after a break or continue that every lane takes.
@@ -59,6 +61,11 @@ Flow::Flow(const std::vector<Instruction>& code) {
   }
 }
 
+std::vector<Block> innermost_first(std::vector<Block> blocks) {
+  std::ranges::stable_sort(blocks, std::greater(), &Block::loop_depth);
+  return blocks;
+}
+
 void drop_unwanted_columns(std::vector<Instruction>& code, const Flow& flow) {
   for (const Join& join : flow.joins) {
     std::vector<Value>& results = code[join.position].results;
@@ -83,6 +90,20 @@ void insert(std::vector<Instruction>& code, const Insertions& insertions) {
     longer.push_back(std::move(code[i]));
   }
   code = std::move(longer);
+}
+
+void remove_erased(std::vector<Instruction>& code) {
+  std::erase_if(code, [](const Instruction& instruction) { return instruction.kind == Kind::erased; });
+}
+
+void reorder(std::vector<Instruction>& code, uint32_t begin, const std::vector<uint32_t>& keys) {
+  std::vector<uint32_t> order(keys.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](uint32_t i) { return keys[i]; });
+  std::vector<Instruction> sorted;
+  sorted.reserve(order.size());
+  for (const uint32_t i : order) sorted.push_back(std::move(code[begin + i]));
+  std::ranges::move(sorted, code.begin() + begin);
 }
 
 std::vector<uint32_t> definitions(const Function& function) {

@@ -40,12 +40,19 @@ struct Flow {
   std::vector<Join> joins;
 };
 
+std::vector<Block> innermost_first(std::vector<Block> blocks);
+
 // Removes each result of a join that is no_value, and the arguments that go with it.
 void drop_unwanted_columns(std::vector<Instruction>& code, const Flow& flow);
 
 // Instructions that are to go before each position.
 using Insertions = std::map<uint32_t, std::vector<Instruction>>;
 void insert(std::vector<Instruction>& code, const Insertions& insertions);
+
+void remove_erased(std::vector<Instruction>& code);
+
+// Sorts the instructions from `begin` on by their keys, one for each. Equal keys keep their order.
+void reorder(std::vector<Instruction>& code, uint32_t begin, const std::vector<uint32_t>& keys);
 
 // For each value, the position of the last instruction that defines it.
 std::vector<uint32_t> definitions(const Function& function);

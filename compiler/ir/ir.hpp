@@ -78,6 +78,7 @@ enum class Kind : uint8_t {
   set,       // Assigns its sources to the variables in `results`, all at once. Until the ssa pass.
   divide,    // Unsigned, of words or of pairs: (quotient, remainder). Until the expand pass.
   require,   // Unless its source folds to 0 or it turns out dead, the program is refused.
+  erased,    // Within one pass, until remove_erased().
 
   // An edge into a join passes `arguments`, which become the `results` of the join.
   if_,        // Lanes whose predicate holds go on; the rest go to the else_, which is always there.
@@ -131,7 +132,7 @@ struct Instruction {
   int16_t shared_result = -1;  // A channel of a shared register, written instead of a value.
   uint32_t transfer = 0;  // In Function::transfers; for a require, in Function::refusals; for a keep, the variable.
   uint32_t line = 0;
-  uint32_t mark = 0;           // In Trail::marks.
+  uint32_t mark = 0;           // In DebugNotes::marks.
   std::vector<Value> results;  // no_value where one is not wanted.
   std::vector<Operand> sources;
   std::vector<Operand> arguments;  // They do not exist on an edge that no lane can reach.
@@ -144,6 +145,10 @@ struct Instruction {
   bool is_control() const { return kind >= Kind::if_; }
   bool is_jump() const { return kind == Kind::break_ || kind == Kind::continue_; }
   bool always_jumps() const { return is_jump() && op == isa::AluOp::NOP; }
+  // An arm of an if, or the body of a loop. An else_ does both.
+  bool opens_scope() const { return kind == Kind::if_ || kind == Kind::else_ || kind == Kind::loop; }
+  bool closes_scope() const { return kind == Kind::else_ || kind == Kind::endif || kind == Kind::endloop; }
+  bool has_output_modifier() const { return clamp || omod != isa::OutputModifier::none; }
   bool uses_alu() const { return op != isa::AluOp::NOP; }
   bool has_effect() const { return writes || is_control(); }
   // It shows the debugger a variable's new value, and all other work stays on its side.
@@ -151,11 +156,11 @@ struct Instruction {
   // Its results depend on its sources alone.
   bool is_pure() const { return space == space::none && !has_effect() && kind != Kind::input; }
   bool is_pure_alu() const { return kind == Kind::alu && is_pure(); }
-  bool is_copy() const { return op == isa::AluOp::MOV && is_pure() && !clamp && omod == isa::OutputModifier::none; }
+  bool is_copy() const { return op == isa::AluOp::MOV && is_pure() && !has_output_modifier(); }
 };
 
 // What the passes note for the debugger (compiler/debug). It is empty unless some variable is named.
-struct Trail {
+struct DebugNotes {
   struct Assignment {
     uint32_t line = 0, variable = 0;
     Operand value;
@@ -189,7 +194,7 @@ struct Function {
   isa::Metadata metadata;
   // The code keeps the habits of AMD's compiler where they cost bundles, so that it takes as long as what a card ran.
   bool amd_shapes = false;
-  Trail trail;
+  DebugNotes debug_notes;
 
   size_t value_count() const { return hints.size(); }
   Value new_value(size_t hint) {
@@ -215,6 +220,7 @@ void for_each_operand(AnyInstruction& instruction, Visit visit) {
   for (auto& operand : instruction.arguments) visit(operand);
 }
 
+std::string print(const Function& function, const Instruction& instruction);
 // One instruction to a line.
 std::string print(const Function& function);
 

@@ -74,7 +74,7 @@ Role source_role(isa::AluOp op, size_t source) {
 }
 
 ChannelMask result_channels(isa::AluOp op, size_t result) {
-  if (op == FREXP_64) return static_cast<ChannelMask>(1U << result);
+  if (op == FREXP_64) return channel_bit(result);
   if (width(op) == 1 || is_reduction(op)) return any_channel;
   return result == 0 ? low_word_channels : high_word_channels;
 }

@@ -12,8 +12,19 @@ namespace vliw5::compiler::ir {
 using ChannelMask = uint8_t;
 constexpr ChannelMask any_channel = 0b1111, low_word_channels = 0b0101, high_word_channels = 0b1010;
 
+constexpr ChannelMask channel_bit(size_t channel) { return static_cast<ChannelMask>(1U << channel % isa::channels); }
+
 // A thread's lane number takes this op in one slot and MBCNT_32HI_INT in the next. It counts as a pair.
 constexpr isa::AluOp lane_number = isa::AluOp::MBCNT_32LO_ACCUM_PREV_INT;
+
+// The two literals that the swizzle of a texture fetch or an export can give.
+inline bool is_swizzle_literal(Operand source) { return source == real(0) || source == real(1); }
+
+// Of the transfers, only these have a swizzle.
+inline bool is_export(const Function& function, const Instruction& instruction) {
+  return instruction.kind == Kind::transfer &&
+         info(function.transfers[instruction.transfer].cf).format == isa::CfFormat::swizzled_export;
+}
 
 // Takes the result of an LDS op from its queue.
 inline bool is_pop(const Instruction& instruction) {

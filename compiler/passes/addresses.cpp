@@ -5,7 +5,7 @@
 
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/flow.hpp"
-#include "compiler/passes/algebra.hpp"
+#include "compiler/passes/facts.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/sums.hpp"
 
@@ -142,8 +142,8 @@ class AddressFolder {
     if (sum.terms[0].scale == 0) return {literal(0)};
     if (sum.offset != 0 && sum.terms[1].scale == 0 && std::has_single_bit(sum.terms[0].scale))
       return {sum.terms[0].operand, static_cast<uint32_t>(std::countr_zero(sum.terms[0].scale))};
-    const Instruction* last = facts_.definition(family.first, ADD_INT);
-    const Operand rest = last && last->sources[1].is_literal() ? last->sources[0] : family.first;
+    const Instruction* last = facts_.with_literal(family.first, ADD_INT);
+    const Operand rest = last ? last->sources[0] : family.first;
     return {rest, 0, static_cast<int32_t>(sums_.of(rest).offset)};
   }
 

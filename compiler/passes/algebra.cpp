@@ -2,27 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace vliw5::compiler::passes {
 namespace {
 
 using namespace ir;
 using enum isa::AluOp;
-
-constexpr Comparison comparisons[] = {{SETE_INT, PRED_SETE_INT, SETNE_INT, false},
-                                      {SETNE_INT, PRED_SETNE_INT, SETE_INT, false},
-                                      {SETGT_INT, PRED_SETGT_INT, SETGE_INT, true},
-                                      {SETGE_INT, PRED_SETGE_INT, SETGT_INT, true},
-                                      {SETGT_UINT, PRED_SETGT_UINT, SETGE_UINT, true},
-                                      {SETGE_UINT, PRED_SETGE_UINT, SETGT_UINT, true},
-                                      {SETE_DX10, PRED_SETE, SETNE_DX10, false},
-                                      {SETNE_DX10, PRED_SETNE, SETE_DX10, false},
-                                      {SETGT_DX10, PRED_SETGT, NOP, false},
-                                      {SETGE_DX10, PRED_SETGE, NOP, false},
-                                      {SETE_64, PRED_SETE_64, SETNE_64, false},
-                                      {SETNE_64, NOP, SETE_64, false},
-                                      {SETGT_64, PRED_SETGT_64, NOP, false},
-                                      {SETGE_64, PRED_SETGE_64, NOP, false}};
 
 uint32_t truth(bool holds) { return holds ? all_ones : 0; }
 
@@ -63,7 +49,7 @@ std::optional<uint32_t> evaluate_integers(isa::AluOp op, uint32_t a, uint32_t b)
 }
 
 // Far from overflow and from denormals, where no chip or host mode makes a difference.
-bool is_tame(uint32_t bits) {
+bool is_mid_range(uint32_t bits) {
   const uint32_t exponent = bits >> 23 & 0xFF;
   return bits << 1 == 0 || (exponent > 127 - 60 && exponent < 127 + 60);
 }
@@ -88,6 +74,15 @@ std::optional<uint32_t> evaluate_floats(isa::AluOp op, float a, float b) {
     case FLT_TO_UINT: return a >= 0 && a < 0x1p32F ? std::optional(static_cast<uint32_t>(a)) : std::nullopt;
     default: return std::nullopt;
   }
+}
+
+// The result of an op on literals, where every chip gives the same one.
+std::optional<uint32_t> evaluate(isa::AluOp op, const std::vector<Operand>& sources) {
+  if (sources.size() > 2 || !sources[0].is_literal() || !sources.back().is_literal()) return std::nullopt;
+  const uint32_t a = sources[0].id, b = sources.back().id;
+  if (info(op).source_types[0] == isa::ValueType::i32) return evaluate_integers(op, a, b);
+  return is_mid_range(a) && is_mid_range(b) ? evaluate_floats(op, std::bit_cast<float>(a), std::bit_cast<float>(b))
+                                            : std::nullopt;
 }
 
 // A NaN's payload can depend on the order of a double's sources, so those stay as written.
@@ -125,7 +120,7 @@ class Simplifier {
         if (b.is_literal(0) || b.is_literal(sign_bit)) return become(b.id ? -a : a);
         return b.is_literal(all_ones) ? become(NOT_INT, {a}) : a == b && become(literal(0));
       case NOT_INT: return invert(a);
-      case BIT_ALIGN_INT: return c.is_literal(0) ? become(b) : a.is_literal(0) && become(LSHR_INT, {b, c});
+      case BIT_ALIGN_INT: return align(a, b, c);
       case BFE_UINT: return b.is_literal(0) && c.is_literal() && become(AND_INT, {a, literal((1U << c.id % 32) - 1)});
       case ADDC_UINT: return uint64_t{facts_.limit(a)} + facts_.limit(b) <= all_ones && become(literal(0));
       case SUBB_UINT: return b.is_literal(0) && become(b);
@@ -140,10 +135,10 @@ class Simplifier {
       case SETE_INT:
       case SETNE_INT: return test_equality(a, b);
       case SETGT_INT:
-        return b.is_literal(0) && is_natural(a) ? become(SETNE_INT, {a, b})
-                                                : a.is_literal(0) && is_natural(b) && become(a);
+        return b.is_literal(0) && is_non_negative(a) ? become(SETNE_INT, {a, b})
+                                                     : a.is_literal(0) && is_non_negative(b) && become(a);
       case CNDE_INT: return select(a, b, c);
-      case CNDGE_INT: return is_natural(a) ? become(b) : a.is_literal() && become(c);
+      case CNDGE_INT: return is_non_negative(a) ? become(b) : a.is_literal() && become(c);
       case CNDE:
       case CNDGT:
       case CNDGE: return select_by_float(a, b, c);
@@ -160,7 +155,7 @@ class Simplifier {
   }
   bool become(Operand same) { return become(MOV, {same}); }
 
-  bool is_natural(Operand a) const { return facts_.limit(a) < sign_bit; }
+  bool is_non_negative(Operand a) const { return facts_.limit(a) < sign_bit; }
 
   // Whether it comes from float arithmetic, and so is no denormal.
   bool is_rounded(Operand a) const {
@@ -173,17 +168,11 @@ class Simplifier {
     return difference && difference->sources[0].is_literal(0) ? std::optional(difference->sources[1]) : std::nullopt;
   }
 
-  // The instruction `a = x op literal`.
-  const Instruction* with_literal(Operand a, isa::AluOp op) const {
-    const Instruction* definition = facts_.definition(a, op);
-    return definition && definition->sources[1].is_literal() ? definition : nullptr;
-  }
-
   bool add(Operand a, Operand b) {
     if (b.is_literal(0)) return become(a);
     if (const auto subtrahend = negated(b)) return become(SUB_INT, {a, *subtrahend});
     if (const auto subtrahend = negated(a)) return become(SUB_INT, {b, *subtrahend});
-    const Instruction* inner = b.is_literal() ? with_literal(a, ADD_INT) : nullptr;
+    const Instruction* inner = b.is_literal() ? facts_.with_literal(a, ADD_INT) : nullptr;
     return inner && become(ADD_INT, {inner->sources[0], literal(inner->sources[1].id + b.id)});
   }
 
@@ -223,16 +212,22 @@ class Simplifier {
 
   bool shift(Operand a, Operand count) {
     if (a.is_literal(0)) return become(a);
-    const Instruction* masked = target_.wrap_shifts ? with_literal(count, AND_INT) : nullptr;
+    const Instruction* masked = target_.wrap_shifts ? facts_.with_literal(count, AND_INT) : nullptr;
     if (masked && masked->sources[1].id % 32 == 31) return become(instruction_.op, {a, masked->sources[0]});
     if (!count.is_literal()) return false;
     if (count.id % 32 == 0) return become(a);
     const isa::AluOp op = instruction_.op;
-    if (const Instruction* inner = with_literal(a, op); inner && inner->sources[1].id % 32 + count.id % 32 < 32)
+    if (const Instruction* inner = facts_.with_literal(a, op); inner && inner->sources[1].id % 32 + count.id % 32 < 32)
       return become(op, {inner->sources[0], literal(inner->sources[1].id % 32 + count.id % 32)});
     // On R6xx a shift can only go in slot t.
     return op == LSHL_INT && count.id == 1 && slots(op, target_.generation) == isa::t_slot_only &&
            become(ADD_INT, {a, a});
+  }
+
+  // It takes five bits of the count, which not every chip's shifts do.
+  bool align(Operand high, Operand low, Operand count) {
+    if (count.is_literal(0)) return become(low);
+    return high.is_literal(0) && (target_.wrap_shifts || facts_.limit(count) < 32) && become(LSHR_INT, {low, count});
   }
 
   // A flag, or the number of a branch target: one of two literals.
@@ -242,7 +237,7 @@ class Simplifier {
   };
 
   std::optional<Choice> choice_of(Operand a) const {
-    if (const Instruction* masked = with_literal(a, AND_INT); masked && facts_.is_boolean(masked->sources[0]))
+    if (const Instruction* masked = facts_.with_literal(a, AND_INT); masked && facts_.is_boolean(masked->sources[0]))
       return Choice{masked->sources[0], 0, masked->sources[1].id};
     const Instruction* select = facts_.definition(a, CNDE_INT);
     if (!select || !select->sources[1].is_literal() || !select->sources[2].is_literal()) return std::nullopt;
@@ -299,7 +294,7 @@ class Simplifier {
 
   bool select_by_float(Operand condition, Operand yes, Operand no) {
     if (yes == no) return become(yes);
-    if (!condition.is_literal() || !is_tame(condition.id)) return false;
+    if (!condition.is_literal() || !is_mid_range(condition.id)) return false;
     const float number = std::bit_cast<float>(condition.id);
     return become((number == 0 ? instruction_.op != CNDGT : number > 0 && instruction_.op != CNDE) ? yes : no);
   }
@@ -311,22 +306,8 @@ class Simplifier {
 
 }  // namespace
 
-const Comparison* find_comparison(isa::AluOp op) {
-  const auto found =
-      std::find_if(std::begin(comparisons), std::end(comparisons), [op](const Comparison& c) { return c.set == op; });
-  return found == std::end(comparisons) ? nullptr : found;
-}
-
-std::optional<uint32_t> evaluate(isa::AluOp op, const std::vector<Operand>& sources) {
-  if (sources.size() > 2 || !sources[0].is_literal() || !sources.back().is_literal()) return std::nullopt;
-  const uint32_t a = sources[0].id, b = sources.back().id;
-  if (info(op).source_types[0] == isa::ValueType::i32) return evaluate_integers(op, a, b);
-  return is_tame(a) && is_tame(b) ? evaluate_floats(op, std::bit_cast<float>(a), std::bit_cast<float>(b))
-                                  : std::nullopt;
-}
-
 void simplify(Instruction& instruction, const Facts& facts, const isa::Target& target) {
-  if (instruction.clamp || instruction.omod != isa::OutputModifier::none) return;
+  if (instruction.has_output_modifier()) return;
   Simplifier simplifier(instruction, facts, target);
   while (instruction.op != MOV && simplifier.step()) {
   }

@@ -1,11 +1,32 @@
-#include <algorithm>
+#include "compiler/passes/facts.hpp"
 
-#include "compiler/passes/algebra.hpp"
+#include <algorithm>
 
 namespace vliw5::compiler::passes {
 
 using namespace ir;
 using enum isa::AluOp;
+
+constexpr Comparison comparisons[] = {{SETE_INT, PRED_SETE_INT, SETNE_INT, false},
+                                      {SETNE_INT, PRED_SETNE_INT, SETE_INT, false},
+                                      {SETGT_INT, PRED_SETGT_INT, SETGE_INT, true},
+                                      {SETGE_INT, PRED_SETGE_INT, SETGT_INT, true},
+                                      {SETGT_UINT, PRED_SETGT_UINT, SETGE_UINT, true},
+                                      {SETGE_UINT, PRED_SETGE_UINT, SETGT_UINT, true},
+                                      {SETE_DX10, PRED_SETE, SETNE_DX10, false},
+                                      {SETNE_DX10, PRED_SETNE, SETE_DX10, false},
+                                      {SETGT_DX10, PRED_SETGT, NOP, false},
+                                      {SETGE_DX10, PRED_SETGE, NOP, false},
+                                      {SETE_64, PRED_SETE_64, SETNE_64, false},
+                                      {SETNE_64, NOP, SETE_64, false},
+                                      {SETGT_64, PRED_SETGT_64, NOP, false},
+                                      {SETGE_64, PRED_SETGE_64, NOP, false}};
+
+const Comparison* find_comparison(isa::AluOp op) {
+  const auto found =
+      std::find_if(std::begin(comparisons), std::end(comparisons), [op](const Comparison& c) { return c.set == op; });
+  return found == std::end(comparisons) ? nullptr : found;
+}
 
 void Facts::learn() {
   const Instruction& instruction = code_.back();
@@ -19,12 +40,17 @@ void Facts::learn_limit(Value id, uint32_t limit) { values_[id].limit = limit; }
 const Instruction* Facts::definition(Operand operand) const {
   if (!operand.is_value() || operand.has_modifiers() || values_[operand.id].position == UINT32_MAX) return nullptr;
   const Instruction& instruction = code_[values_[operand.id].position];
-  return instruction.clamp || instruction.omod != isa::OutputModifier::none ? nullptr : &instruction;
+  return instruction.has_output_modifier() ? nullptr : &instruction;
 }
 
 const Instruction* Facts::definition(Operand operand, isa::AluOp op) const {
   const Instruction* instruction = definition(operand);
   return instruction && instruction->op == op ? instruction : nullptr;
+}
+
+const Instruction* Facts::with_literal(Operand operand, isa::AluOp op) const {
+  const Instruction* instruction = definition(operand, op);
+  return instruction && instruction->sources[1].is_literal() ? instruction : nullptr;
 }
 
 bool Facts::is_boolean(Operand operand) const {
@@ -33,9 +59,8 @@ bool Facts::is_boolean(Operand operand) const {
 }
 
 uint32_t Facts::limit(Operand operand) const {
-  return operand.is_literal()                             ? operand.id
-         : operand.is_value() && !operand.has_modifiers() ? values_[operand.id].limit
-                                                          : all_ones;
+  if (operand.is_literal()) return operand.id;
+  return operand.is_value() && !operand.has_modifiers() ? values_[operand.id].limit : all_ones;
 }
 
 Operand Facts::as_condition(Operand operand) const {

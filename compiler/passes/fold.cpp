@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/ir/builder.hpp"
 #include "compiler/ir/flow.hpp"
 #include "compiler/passes/algebra.hpp"
 #include "compiler/passes/passes.hpp"
@@ -89,9 +90,9 @@ class Folder {
     const Operand source = instruction.sources[0];
     const auto number = std::bit_cast<float>(source.id);
     if (!source.is_literal() || (source.id << 1 != 0 && !std::isnormal(number))) return false;
-    const auto bits = std::bit_cast<uint64_t>(double{number});
-    replacements_.set(instruction.results[0], literal(static_cast<uint32_t>(bits)));
-    replacements_.set(instruction.results[1], literal(static_cast<uint32_t>(bits >> 32)));
+    const Pair wide = double_literal(number);
+    replacements_.set(instruction.results[0], wide.low);
+    replacements_.set(instruction.results[1], wide.high);
     return true;
   }
 
@@ -197,10 +198,10 @@ bool unwrap_single_trips(Function& function) {
   for (const Construct& loop : Flow(code).constructs) {
     if (loop.breaks != std::vector{loop.end - 1} || !code[loop.end - 1].always_jumps() || !loop.continues.empty())
       continue;
-    for (const uint32_t position : {loop.begin, loop.end - 1, loop.end}) code[position] = {.kind = Kind::set};
+    for (const uint32_t position : {loop.begin, loop.end - 1, loop.end}) code[position] = {.kind = Kind::erased};
     any = true;
   }
-  std::erase_if(code, [](const Instruction& instruction) { return instruction.kind == Kind::set; });
+  remove_erased(code);
   return any;
 }
 
@@ -211,7 +212,7 @@ void fold(Function& function, const isa::Target& target) {
   remove_trivial_joins(function, replacements);
   for (int round = 1;; ++round) {
     Folder(function, target, replacements).run();
-    replacements.apply(function.trail);
+    replacements.apply(function.debug_notes);
     if (round == max_rounds) return;
     const bool removed = remove_trivial_joins(function, replacements);
     if (!unwrap_single_trips(function) && !removed) return;

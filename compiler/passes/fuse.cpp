@@ -1,5 +1,7 @@
+#include <optional>
+
 #include "compiler/ir/flow.hpp"
-#include "compiler/passes/algebra.hpp"
+#include "compiler/passes/facts.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace vliw5::compiler::passes {
@@ -39,10 +41,9 @@ void fuse_condition(Instruction& branch, const Facts& facts) {
 OutputModifier scale_of(const Instruction& instruction) {
   if (instruction.op != MUL_IEEE || instruction.omod != OutputModifier::none) return OutputModifier::none;
   const Operand factor = instruction.sources[1];
-  return factor == real(2)      ? OutputModifier::times2
-         : factor == real(4)    ? OutputModifier::times4
-         : factor == real(0.5F) ? OutputModifier::halve
-                                : OutputModifier::none;
+  if (factor == real(2)) return OutputModifier::times2;
+  if (factor == real(4)) return OutputModifier::times4;
+  return factor == real(0.5F) ? OutputModifier::halve : OutputModifier::none;
 }
 
 // Whether `producer` takes over the scale or clamp that `user` applies to its result.
@@ -91,8 +92,7 @@ class IntegerFuser {
     return definition && uses_[operand.id] == 1 ? definition : nullptr;
   }
   const Instruction* by_literal(Operand operand, isa::AluOp op) const {
-    const Instruction* definition = only_for_this(operand, op);
-    return definition && definition->sources[1].is_literal() ? definition : nullptr;
+    return only_for_this(operand, op) ? facts_.with_literal(operand, op) : nullptr;
   }
 
   std::optional<Fused> multiply_add(Operand product, Operand addend) const {

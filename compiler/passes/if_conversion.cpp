@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <optional>
+#include <array>
 
 #include "compiler/ir/shape.hpp"
 #include "compiler/passes/passes.hpp"
@@ -14,6 +14,7 @@ using enum isa::AluOp;
 constexpr int max_speculated_slots = 60;
 // Work before a jump would be repeated in every iteration that does not take it.
 constexpr int max_slots_before_jump = 4;
+constexpr int t_slot_weight = 3;  // In slots, since a bundle has only one.
 
 class Converter {
  public:
@@ -42,9 +43,8 @@ class Converter {
   bool spend(size_t begin, size_t end, int& slots) const {
     for (size_t i = begin; i < end && slots >= 0; ++i) {
       if (!code_[i].is_pure_alu()) return false;
-      slots -= usable_slots(code_[i].op, target_.generation) == isa::t_slot_only
-                   ? 3
-                   : words(code_[i].op, target_.generation);
+      const bool needs_t = usable_slots(code_[i].op, target_.generation) == isa::t_slot_only;
+      slots -= needs_t ? t_slot_weight : words(code_[i].op, target_.generation);
     }
     return slots >= 0;
   }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <ranges>
 
+#include "compiler/ir/flow.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/sums.hpp"
 
@@ -38,7 +39,7 @@ void pair_writes(Function& function) {
         next.sources = {lower.sources[0], lower.sources[1], upper.sources[1]};
         next.op = LDS_WRITE_REL;
         next.lds_offset = static_cast<uint8_t>(bytes / 4);
-        earlier.kind = Kind::set;
+        earlier.kind = Kind::erased;
       }
     }
     if (orders_the_lds(next)) first = next.op == LDS_WRITE ? std::optional(code.size()) : std::nullopt;
@@ -46,7 +47,7 @@ void pair_writes(Function& function) {
     facts.learn();
     sums.learn(code.back());
   }
-  std::erase_if(code, [](const Instruction& instruction) { return instruction.kind == Kind::set; });
+  remove_erased(code);
   function.code = std::move(code);
 }
 

@@ -25,8 +25,8 @@ class Replacements {
     for_each_operand(instruction, [this](ir::Operand& operand) { operand = resolve(operand); });
   }
 
-  void apply(ir::Trail& trail) const {
-    for (ir::Trail::Assignment& assignment : trail.assignments) assignment.value = resolve(assignment.value);
+  void apply(ir::DebugNotes& notes) const {
+    for (ir::DebugNotes::Assignment& assignment : notes.assignments) assignment.value = resolve(assignment.value);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/ir/flow.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace vliw5::compiler::passes {
@@ -17,21 +18,20 @@ constexpr size_t max_arguments = 8'000'000;
 // debugger.
 std::vector<bool> unsettled_variables(const Function& function) {
   constexpr uint32_t nowhere = 0;
-  std::vector<bool> unsettled = function.trail.named, is_open = {false, true};
+  std::vector<bool> unsettled = function.debug_notes.named, is_open = {false, true};
   unsettled.resize(function.variables);
   std::vector<uint32_t> assigned_in(function.variables, nowhere), arms = {1};
   for (const Instruction& instruction : function.code) {
-    const Kind kind = instruction.kind;
     for (const Operand source : instruction.sources)
       if (source.kind == Operand::Kind::variable && !is_open[assigned_in[source.id]]) unsettled[source.id] = true;
-    if (kind == Kind::set)
+    if (instruction.kind == Kind::set)
       for (const uint32_t variable : instruction.results)
         if (std::exchange(assigned_in[variable], arms.back()) != nowhere) unsettled[variable] = true;
-    if (kind == Kind::else_ || kind == Kind::endif || kind == Kind::endloop) {
+    if (instruction.closes_scope()) {
       is_open[arms.back()] = false;
       arms.pop_back();
     }
-    if (kind == Kind::if_ || kind == Kind::else_ || kind == Kind::loop) {
+    if (instruction.opens_scope()) {
       arms.push_back(static_cast<uint32_t>(is_open.size()));
       is_open.push_back(true);
     }
@@ -41,7 +41,7 @@ std::vector<bool> unsettled_variables(const Function& function) {
 
 // Those that some block reads before it assigns them. No other needs a value at a join.
 std::vector<bool> crossing_variables(const Function& function) {
-  std::vector<bool> crosses = function.trail.named;  // The debugger may read these anywhere.
+  std::vector<bool> crosses = function.debug_notes.named;  // The debugger may read these anywhere.
   crosses.resize(function.variables);
   std::vector<uint32_t> assigned_in(function.variables);
   uint32_t block = 1;
@@ -88,7 +88,7 @@ class Renamer {
     for (Operand& source : instruction.sources)
       if (source.kind == Operand::Kind::variable) source = current_[source.id].with_modifiers_of(source);
     switch (instruction.kind) {
-      case Kind::set: return assign(instruction.results, instruction.sources);
+      case Kind::set: instruction.kind = Kind::erased; return assign(instruction.results, instruction.sources);
       case Kind::if_:
         open_.push_back({&assigned_[next_++]});
         open_.back().at_entry = gather(*open_.back().variables, instruction);
@@ -120,7 +120,8 @@ class Renamer {
 
   void assign(uint32_t variable, Operand operand) {
     current_[variable] = operand;
-    if (function_.trail.follows(variable)) function_.trail.assignments.push_back({line_, variable, operand});
+    if (function_.debug_notes.follows(variable))
+      function_.debug_notes.assignments.push_back({line_, variable, operand});
   }
 
   std::vector<Operand> gather(const Variables& variables, const Instruction& at) {
@@ -155,7 +156,7 @@ class Renamer {
 void build_ssa(Function& function) {
   Renamer renamer(function);
   for (Instruction& instruction : function.code) renamer.rename(instruction);
-  std::erase_if(function.code, [](const Instruction& instruction) { return instruction.kind == Kind::set; });
+  remove_erased(function.code);
 }
 
 }  // namespace vliw5::compiler::passes

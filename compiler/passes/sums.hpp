@@ -1,9 +1,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
-#include "compiler/passes/algebra.hpp"
+#include "compiler/passes/facts.hpp"
 
 namespace vliw5::compiler::passes {
 

@@ -14,7 +14,7 @@ using namespace ir;
 using enum isa::AluOp;
 
 // How an integer varies among the active lanes of a quad.
-struct Spread {
+struct Divergence {
   enum Low : uint8_t { zero, same, distinct, unknown };
   Low low = unknown;  // Its two lowest bits, which pick the bank.
   bool same_high = false;
@@ -22,12 +22,12 @@ struct Spread {
   bool is_uniform() const { return low <= same && same_high; }
 };
 
-constexpr Spread uniform = {Spread::same, true};
+constexpr Divergence uniform = {Divergence::same, true};
 
 // Of a sum, a difference or an exclusive or, each of which only permutes the low bits if one side's are the same.
-Spread combined(Spread a, Spread b, bool carries) {
+Divergence combined(Divergence a, Divergence b, bool carries) {
   const auto [steadier, other] = std::minmax(a.low, b.low);
-  return {steadier <= Spread::same ? other : Spread::unknown, a.same_high && b.same_high && !carries};
+  return {steadier <= Divergence::same ? other : Divergence::unknown, a.same_high && b.same_high && !carries};
 }
 
 class QuadAnalysis {
@@ -59,21 +59,21 @@ class QuadAnalysis {
   }
 
  private:
-  void learn(Value id, Spread spread) {
-    if (id != no_value) values_[id] = spread;
+  void learn(Value id, Divergence divergence) {
+    if (id != no_value) values_[id] = divergence;
   }
 
-  Spread of(Operand operand) const {
+  Divergence of(Operand operand) const {
     if (operand.is_value()) return values_[operand.id];
-    if (operand.is_literal() && operand.id % 4 == 0) return {Spread::zero, true};
-    return operand.is_literal() || operand.kind == Operand::Kind::constant ? uniform : Spread{};
+    if (operand.is_literal() && operand.id % 4 == 0) return {Divergence::zero, true};
+    return operand.is_literal() || operand.kind == Operand::Kind::constant ? uniform : Divergence{};
   }
 
   // A quad lies within one row of a group whose width is a multiple of 4.
   void learn_ids(const Instruction& input) {
     const auto& group = function_.metadata.group;
     for (size_t i = group && (*group)[0] % 4 == 0 ? 0 : isa::channels; i < input.results.size(); ++i)
-      learn(input.results[i], i == 0 ? Spread{Spread::distinct, true} : uniform);
+      learn(input.results[i], i == 0 ? Divergence{Divergence::distinct, true} : uniform);
   }
 
   // Lanes go round a loop together, so adding the same to each keeps them as they were.
@@ -94,52 +94,53 @@ class QuadAnalysis {
       for (const Value result : code_[i].results) learn(result, {});
   }
 
-  static Spread sum(Spread a, Spread b) {
-    return combined(a, b, std::min(a.low, b.low) != Spread::zero && std::max(a.low, b.low) != Spread::same);
+  static Divergence sum(Divergence a, Divergence b) {
+    return combined(a, b, std::min(a.low, b.low) != Divergence::zero && std::max(a.low, b.low) != Divergence::same);
   }
 
-  Spread result_of(const Instruction& instruction) const {
+  Divergence result_of(const Instruction& instruction) const {
     const std::vector<Operand>& sources = instruction.sources;
     const bool all_uniform = instruction.op != lane_number &&
                              std::ranges::all_of(sources, [&](Operand source) { return of(source).is_uniform(); });
-    const Spread a = of(sources[0]), b = of(sources.back());
+    const Divergence a = of(sources[0]), b = of(sources.back());
     const std::optional<uint32_t> bits = sources.back().is_literal() ? std::optional(sources.back().id) : std::nullopt;
     switch (instruction.op) {
       case ADD_INT: return sum(a, b);
-      case SUB_INT: return combined(a, b, b.low != Spread::zero && !all_uniform);
+      case SUB_INT: return combined(a, b, b.low != Divergence::zero && !all_uniform);
       case XOR_INT: return combined(a, b, false);
       case OR_INT:
-        if (a.low == Spread::zero || b.low == Spread::zero) return combined(a, b, false);
+        if (a.low == Divergence::zero || b.low == Divergence::zero) return combined(a, b, false);
         break;
       case AND_INT:
-        if (b.low == Spread::zero) return {Spread::zero, a.same_high && b.same_high};
+        if (b.low == Divergence::zero) return {Divergence::zero, a.same_high && b.same_high};
         if (bits && *bits % 4 == 3) return {a.low, a.same_high || *bits == 3};
         break;
       case LSHL_INT:
-        if (bits && *bits % 32 >= 2) return {Spread::zero, all_uniform};
+        if (bits && *bits % 32 >= 2) return {Divergence::zero, all_uniform};
         break;
       case LSHR_INT:
         if (bits && *bits % 32 >= 2 && a.same_high) return uniform;
         break;
       case MULLO_INT:
-        if (b.low == Spread::zero) return {Spread::zero, all_uniform};
+        if (b.low == Divergence::zero) return {Divergence::zero, all_uniform};
         break;
       default: break;
     }
-    return all_uniform ? uniform : Spread{};
+    return all_uniform ? uniform : Divergence{};
   }
 
   void judge_read(const Instruction& instruction) {
     isa::FetchInstruction& fetch = function_.transfers[instruction.transfer].fetch;
     if (fetch.op != isa::FetchOp::LDS_READ) return;
-    const Spread owner = of(instruction.sources[0]), place_in_bank = of(instruction.sources[1]);
-    fetch.waterfall = owner.low != Spread::distinct && !(owner.low <= Spread::same && place_in_bank.is_uniform());
+    const Divergence owner = of(instruction.sources[0]), place_in_bank = of(instruction.sources[1]);
+    fetch.waterfall =
+        owner.low != Divergence::distinct && !(owner.low <= Divergence::same && place_in_bank.is_uniform());
   }
 
   Function& function_;
   const std::vector<Instruction>& code_;
   const std::vector<uint32_t> defined_at_;
-  std::vector<Spread> values_;
+  std::vector<Divergence> values_;
 };
 
 }  // namespace

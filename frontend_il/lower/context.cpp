@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/expand/longs.hpp"
 #include "isa/launch_constants.hpp"
 
 namespace vliw5::il {
@@ -51,9 +52,7 @@ Context::Context(const Module& source, const isa::Target& chip) : module(source)
   function.amd_shapes = module.amd_shapes;
   if (module.declared.graphics_option && module.stage != Stage::graphics)
     module.fail(*module.declared.graphics_option, "this is not an option that a pixel or compute launch can serve");
-  survey(*this, module.main);
-  for (const auto& [label, body] : module.functions) survey(*this, body);
-  for (const auto& [label, macro] : module.macros) survey(*this, macro.body);
+  module.for_each_routine([&](const std::vector<Instruction>& body) { survey(*this, body); });
 
   build.line = module.header.line;
   const std::vector<ir::Value>& inputs = build.add({.kind = ir::Kind::input}, 2 * isa::channels).results;
@@ -242,7 +241,7 @@ Vector Context::read(const Operand& source, char type, uint32_t row) {
   if (type == 'd')
     return broadcast(Pair{vector[0], vector[1].with_modifiers_of({.neg = (source.neg & 2) != 0, .abs = source.abs})});
   if (type == 'l' && source.abs) module.fail(source.place, "a 64-bit integer takes only _neg");
-  if (type == 'l') return source.neg & 3 ? broadcast(negate_64(build, pair(vector))) : vector;
+  if (type == 'l') return source.neg & 3 ? broadcast(compiler::expand::Longs(build).negate(pair(vector))) : vector;
   for (size_t c = 0; c < vector.size(); ++c) {
     if (source.abs) vector[c] = build(MAX_INT, {vector[c], build.negate(vector[c])});
     if (source.neg >> c & 1) vector[c] = vector[c].is_literal() ? literal(0 - vector[c].id) : build.negate(vector[c]);

@@ -30,9 +30,6 @@ Vector each_channel(Make make) {
   return {make(0U), make(1U), make(2U), make(3U)};
 }
 
-// Whether a write mask takes the instruction's result in a channel.
-inline bool takes(const Operand& destination, size_t channel) { return destination.select[channel] <= Select::w; }
-
 // What the parts of the lowering share.
 class Context {
  public:
@@ -150,7 +147,6 @@ Scalar byte_address(ir::Builder& build, const Buffer& buffer, const Vector& addr
 Scalar compare_floats(ir::Builder& build, Relop relop, Scalar a, Scalar b);
 Scalar divide_floats(ir::Builder& build, Scalar a, Scalar b);
 Scalar sign_of(ir::Builder& build, Scalar a);
-Pair negate_64(ir::Builder& build, Pair a);
 
 // Calls operation(sources in one channel), for each channel that the mask takes, until it gives nothing.
 template <class Operation>

@@ -1,4 +1,5 @@
 // IL 7.10 and 7.11: moves, 32-bit floats and their conversions.
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>

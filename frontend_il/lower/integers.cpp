@@ -120,10 +120,7 @@ Vector across_channels(Builder& build, Opcode op, const Sources& sources) {
 
 }  // namespace
 
-Pair negate_64(Builder& build, Pair a) { return Longs(build).negate(a); }
-
 bool lower_integer(Context& context, const Instruction& instruction, const Sources& sources) {
-  using enum Opcode;
   if (instruction.results.empty()) return false;
   const Opcode op = instruction.op;
   const Vector result = across_channels(context.build, op, sources);

@@ -177,12 +177,12 @@ void name_variables(Context& context, Symbols& symbols) {
   const Origin* origin = context.module.origin;
   symbols.are_registers = !origin;
   symbols.all = origin ? described_variables(context) : RegisterNamer(context).symbols();
-  ir::Trail& trail = context.function.trail;
-  trail.named.resize(context.function.variables);
+  ir::DebugNotes& notes = context.function.debug_notes;
+  notes.named.resize(context.function.variables);
   for (const Symbol& symbol : symbols.all)
     for (const Storage word : symbol.words)
-      if (word.kind == Storage::Kind::variable) trail.named[word.id] = true;
-  if (origin) trail.source_lines = origin->lines;
+      if (word.kind == Storage::Kind::variable) notes.named[word.id] = true;
+  if (origin) notes.source_lines = origin->lines;
 }
 
 }  // namespace vliw5::il

@@ -41,7 +41,7 @@ class UnwrittenReads {
 
  private:
   // A read, or the union of two taints.
-  struct Origin {
+  struct TaintSource {
     uint32_t line = 0, variable = 0;
     Taint first = clean, second = clean;
     bool reported = false;
@@ -143,18 +143,18 @@ class UnwrittenReads {
   void report(Taint taint) {
     if (taint == clean) return;
     for (std::vector<Taint> waiting = {taint}; !waiting.empty();) {
-      Origin& origin = taints_[waiting.back()];
+      TaintSource& source = taints_[waiting.back()];
       waiting.pop_back();
-      if (std::exchange(origin.reported, true)) continue;
-      if (origin.first != clean)
-        waiting.insert(waiting.end(), {origin.first, origin.second});
+      if (std::exchange(source.reported, true)) continue;
+      if (source.first != clean)
+        waiting.insert(waiting.end(), {source.first, source.second});
       else
-        note(origin);
+        note(source);
     }
   }
 
   // Each call of a macro has its own registers, under the same names.
-  void note(const Origin& read) {
+  void note(const TaintSource& read) {
     auto& by_register = found_[read.line];
     const uint32_t index = read.variable / isa::channels;
     const auto same = std::ranges::find_if(
@@ -177,7 +177,7 @@ class UnwrittenReads {
   const std::span<const VariableName> registers_;
   std::vector<Taint> variables_, values_;
   std::vector<uint32_t> first_write_;
-  std::vector<Origin> taints_{1};  // The first stands for `clean`.
+  std::vector<TaintSource> taints_{1};  // The first stands for `clean`.
   std::vector<Branch> branches_;
   size_t at_ = 0, loop_end_ = 0, branches_outside_loop_ = 0;
   std::map<uint32_t, std::map<uint32_t, unsigned>> found_;  // Channels, by line and register.

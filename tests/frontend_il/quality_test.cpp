@@ -162,7 +162,7 @@ TEST(IlPasses, AnyPassCanBeDumped) {
   for (const std::string& pass : pass_names()) {
     std::string dump;
     compile(looped(2, "max r0, r0, r1\n"), {}, {.dump_after = pass, .dump = &dump});
-    EXPECT_THAT(dump, testing::HasSubstr("MAX_DX10")) << pass;
+    EXPECT_THAT(dump, testing::HasSubstr(pass == "bound" ? "bundles" : "MAX_DX10")) << pass;
   }
   EXPECT_THROW(compile(pixel(""), {}, {.dump_after = "parse"}), InputError);
 }

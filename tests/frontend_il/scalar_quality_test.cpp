@@ -73,6 +73,40 @@ TEST(ScalarCode, TheBoundCountsTheMovesThatStartALoop) {
   EXPECT_EQ(vector_sums(20).statistics.lower_bound - vector_sums(15).statistics.lower_bound, 6);
 }
 
+// What eight more steps add to the bound. Each is an operation that stands apart, and one of a chain.
+int bound_of_eight_steps(const std::string& step, const char* chip) {
+  const auto bound = [&](int steps) {
+    return scalar(load(3, 0) + repeat(steps, step) + "uav_raw_store_id(0) mem, r0.x, r3", chip).statistics.lower_bound;
+  };
+  return bound(16) - bound(8);
+}
+
+TEST(ScalarCode, TheBoundKnowsWhatCannotShareABundle) {
+  const std::string product = "imul r4.x, r3.y, l2{0:02}.x\nixor r3.x, r3.x, r4.x";
+  EXPECT_EQ(bound_of_eight_steps(product, "hd5870"), 8);
+  EXPECT_EQ(bound_of_eight_steps(product, "hd6970"), 16);  // A multiply takes all four slots.
+  EXPECT_EQ(bound_of_eight_steps("dmul r3.zw, r3.zwzw, cb0[0].xyxy\ndadd r3.xy, r3.xy, cb0[1].xy", "hd5870"), 16);
+}
+
+TEST(ScalarCode, TheBoundKnowsThatScalarStoresReadChannelX) {
+  const std::string step = "ixor r4.x, r3.y, l{1}.z\nmov g[r0.x+{0}].x, r4.x";
+  EXPECT_EQ(bound_of_eight_steps(step, "hd5870"), 4);
+  EXPECT_EQ(bound_of_eight_steps(step, "hd6970"), 8);
+}
+
+// With so much LDS, registers cost no wavefronts.
+TEST(ScalarCode, TheFetchesOfAColumnShareTheRegistersThatHoldItsX) {
+  const Compiled kernel =
+      scalar("dcl_lds_id(1) 15360\ndcl_resource_id(0)_type(2d,unnorm)\n" +
+             in_loop(repeat(64,
+                            "mov r2.x, vTidInGrp.x\niadd r2.y, r1.x, l{1}.x\nload_resource(0) r4, r2.xy00\n"
+                            "iadd r5.x, r3.x, r4.x\nmov r3.xyz, r3.yzw\nmov r3.w, r5.x")) +
+             "mov g[0], r3");
+  EXPECT_LE(kernel.statistics.copies, 16);
+  EXPECT_LE(kernel.loop_bundles, 30);  // The adds fill 26, and a copy for each fetch would make that 39.
+  EXPECT_EQ(kernel.cf_ops.at(CfOp::TEX), 4);
+}
+
 TEST(ScalarCode, AConstantStoredWithALoopsResultsIsSetBeforeTheLoop) {
   const Compiled kernel = vector_sums(16);
   const auto end = std::ranges::find(kernel.code.cf, CfOp::LOOP_END, &isa::CfInstruction::op);

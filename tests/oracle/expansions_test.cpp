@@ -120,7 +120,8 @@ TEST_P(Expansions, HalvesAndBitCountsAreEvergreensOwn) {
     for (size_t i = 0; i < 2 * hard_cases; ++i) input.push_back(static_cast<uint32_t>(streaky(dice) >> 16));
   for (const std::string code :
        {"f2f16 o0, r0", "f162f o0, r0", "icbits o0, r0", "ffb_lo o0, r0", "ffb_hi o0, r0", "ffb_shi o0, r0",
-        "ubit_reverse o0, r0", "ibit_extract o0, r0, r1, r2", "bytealign o0, r0, r1, r2"})
+        "ubit_reverse o0, r0", "ibit_extract o0, r0, r1, r2", "bytealign o0, r0, r1, r2",
+        "bitalign o0, r0.0000, r1, r2", "bytealign o0, r0.0000, r1, r2"})
     EXPECT_TRUE(apply(gpu, code, inputs) == apply(evergreen, code, inputs)) << code;
 }
 
