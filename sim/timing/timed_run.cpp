@@ -67,7 +67,7 @@ bool TimedRun::activate(Stage& stage) {
     active_ = &stage;
     stage.activate(context_.last_cycle);
     if (split_ && split_->has_partner())
-      split_->run_spell();
+      split_->run_interval();
     else if (++activations_ % between_checks != 0)
       return;
     if (split_) split_->invite();

@@ -19,8 +19,8 @@ double share_split(double gain) {
     now = {now.host + step, now.cycle + static_cast<Cycle>(1000 * (split ? gain : 1))};
     steps_split += split ? 1 : 0;
     const bool goes_split = split ? payoff.may_go_on(now) : payoff.may_split(now.host);
-    if (goes_split && !split) payoff.begin_spell(now);
-    if (split && !goes_split) payoff.end_spell(now);
+    if (goes_split && !split) payoff.begin_interval(now);
+    if (split && !goes_split) payoff.end_interval(now);
     split = goes_split;
   }
   return 1.0 * steps_split / steps;

@@ -12,7 +12,7 @@ namespace vliw5::timing {
 template <class Request>
 class Link;
 template <class Message>
-class Ferry;
+class Mailbox;
 
 template <class Message>
 struct Undelivered {
@@ -43,7 +43,7 @@ class Port {
  private:
   template <class Request>
   friend class Link;
-  friend class Ferry<Message>;
+  friend class Mailbox<Message>;
 
   Inbox<Message>* const* readers_ = nullptr;
   // The latency, and a rank that orders the messages that reach a reader in one cycle. A requester's is its number.

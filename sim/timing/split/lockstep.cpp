@@ -17,8 +17,8 @@ bool Lockstep::spin_while(State state) const {
   };
   if (changes_soon()) return true;
   // About 40 us. Under `vliw5 exec`, the library's clocks stand still for this thread.
-  constexpr uint64_t patience = 100'000;
-  for (const uint64_t start = __rdtsc(); __rdtsc() - start < patience;)
+  constexpr uint64_t most_spin_ticks = 100'000;
+  for (const uint64_t start = __rdtsc(); __rdtsc() - start < most_spin_ticks;)
     if (changes_soon()) return true;
   return false;
 }

@@ -21,26 +21,26 @@ class Payoff {
 
   bool may_split(Clock::time_point now) const { return now >= next_try_; }
 
-  void begin_spell(Moment now) {
+  void begin_interval(Moment now) {
     whole_pace_ = pace(now);
     since_ = now;
   }
 
-  // A spell ends in time for the whole chip's pace to be taken again.
-  bool may_go_on(Moment now) const { return pays(now) && now.host - since_.host < longest_spell; }
+  // An interval ends in time for the whole chip's pace to be taken again.
+  bool may_go_on(Moment now) const { return pays(now) && now.host - since_.host < longest_interval; }
 
   // Each loss in a row earns a longer rest, so that trials take a small share of the run.
-  void end_spell(Moment now) {
-    constexpr int most_spells_of_rest = 64;
-    spells_of_rest_ = pays(now) ? 0 : std::min(4 * spells_of_rest_ + 2, most_spells_of_rest);
-    next_try_ = now.host + std::max(shortest_rest, spells_of_rest_ * (now.host - since_.host));
+  void end_interval(Moment now) {
+    constexpr int most_rest_factor = 64;
+    rest_factor_ = pays(now) ? 0 : std::min(4 * rest_factor_ + 2, most_rest_factor);
+    next_try_ = now.host + std::max(shortest_rest, rest_factor_ * (now.host - since_.host));
     since_ = now;
   }
 
  private:
   static constexpr double least_gain = 1.03;  // Less is within the noise.
   static constexpr Clock::duration shortest_rest = std::chrono::milliseconds(1);
-  static constexpr Clock::duration longest_spell = std::chrono::milliseconds(40);
+  static constexpr Clock::duration longest_interval = std::chrono::milliseconds(40);
 
   // In cycles a second.
   double pace(Moment now) const {
@@ -52,7 +52,7 @@ class Payoff {
   Moment since_;
   Clock::time_point next_try_;
   double whole_pace_ = 0;
-  int spells_of_rest_ = 0;
+  int rest_factor_ = 0;
 };
 
 }  // namespace vliw5::timing

@@ -13,10 +13,10 @@ Cycle window_of(const Links& links) {
 
 template <class Read, class Write>
 void SplitRun::Report<Read, Write>::deliver() const {
-  Ferry<Read>::prefetch(reads);
-  Ferry<Write>::prefetch(writes);
-  Ferry<Read>::deliver(reads);
-  Ferry<Write>::deliver(writes);
+  Mailbox<Read>::prefetch(reads);
+  Mailbox<Write>::prefetch(writes);
+  Mailbox<Read>::deliver(reads);
+  Mailbox<Write>::deliver(writes);
 }
 
 template <class Read, class Write>
@@ -50,7 +50,7 @@ SplitRun::Report<Read, Write> SplitRun::Side<Read, Write>::run_window(Cycle star
   return {reads.end_window(), writes.end_window(), next_due()};
 }
 
-// Any other link with ends on both sides would need a ferry too.
+// Any other link with ends on both sides would need a mailbox too.
 bool SplitRun::suits(const WiredChip& chip) { return chip.inserted.empty() && chip.stages.icache.blocks().empty(); }
 
 SplitRun::SplitRun(WiredChip& chip, exec::Crew& crew, Cycle last_cycle, bool eager)
@@ -76,13 +76,13 @@ void SplitRun::invite() {
   if (eager_) meeting_->lockstep.await_answer();
 }
 
-void SplitRun::run_spell() {
+void SplitRun::run_interval() {
   NearReport near{.next = near_.next_due()};
   FarReport far{.next = far_.next_due()};
   near_.window_start = sooner(near.next, far.next);
   if (near_.window_start == never) return;
 
-  payoff_.begin_spell(now());
+  payoff_.begin_interval(now());
   near_.part_from(far_.stages);
   far_.part_from(near_.stages);
   try {
@@ -95,7 +95,7 @@ void SplitRun::run_spell() {
   far.deliver();
   near_.rejoin();
   far_.rejoin();
-  payoff_.end_spell(now());
+  payoff_.end_interval(now());
 }
 
 // It leaves the last window's messages undelivered.

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "sim/exec/ahead/crew.hpp"
-#include "sim/timing/split/ferry.hpp"
 #include "sim/timing/split/lockstep.hpp"
+#include "sim/timing/split/mailbox.hpp"
 #include "sim/timing/split/payoff.hpp"
 #include "sim/timing/wiring.hpp"
 
@@ -16,7 +16,7 @@ namespace vliw5::timing {
 // Lets a host thread that has nothing to execute run the far side of the crossbar: L2, the write paths and DRAM.
 //
 // Nothing crosses in less than the links' latency, so both sides can work through a window of that length at once. The
-// chip is split only for spells, and no result depends on when.
+// chip is split only for intervals, and no result depends on when.
 class SplitRun {
  public:
   static bool suits(const WiredChip& chip);
@@ -27,14 +27,14 @@ class SplitRun {
   void invite();
   bool has_partner() const { return wants_partner_ && meeting_->lockstep.partner_waits(); }
   // Call between activations, when it has a partner. Throws what a stage throws.
-  void run_spell();
+  void run_interval();
 
  private:
   // What one side has sent in a window, over the links `l2` and `write`.
   template <class Read, class Write>
   struct Report {
-    Cargo<Read> reads;
-    Cargo<Write> writes;
+    MessageBatch<Read> reads;
+    MessageBatch<Write> writes;
     Cycle next;  // When that side is next due; or, on its way to the partner, when the next window starts.
 
     bool empty() const { return reads.empty() && writes.empty(); }
@@ -46,8 +46,8 @@ class SplitRun {
   template <class Read, class Write>
   struct alignas(host_line_bytes) Side {
     std::vector<Stage*> stages;
-    Ferry<Read> reads;
-    Ferry<Write> writes;
+    Mailbox<Read> reads;
+    Mailbox<Write> writes;
     Cycle window_start = 0;  // Nothing on either side is due before it.
 
     void part_from(const std::vector<Stage*>& others);
