@@ -81,14 +81,27 @@ double overlap_of_kinds(const Subject& subject, std::span<const Section> section
 
 // In cycles. Where wavefronts are too few to keep a unit busy, its idle time depends on how far they are out of step,
 // and they drift for longer than any window lasts.
-double doubt_about_idle_time(const Subject& subject, std::span<const Section> sections) {
+double doubt_about_idle_time(std::span<const Section> sections) {
   constexpr double share_of_idle_time = 0.4, most = 0.033;
-  if (subject.groups <= subject.resident_groups()) return 0;
   double cycles = 0;
   for (const Section& section : sections) {
     const Window& window = section.window;
     const double idle = window.loads.idle();
     if (!window.loads.is_shared_unit_busy()) cycles += cycles_of(section) * std::min(share_of_idle_time * idle, most);
+  }
+  return cycles;
+}
+
+// In cycles. A window's groups start in step, and find each other's lines in L2. As they drift apart, some of those
+// hits become DRAM's work.
+double doubt_about_reuse(std::span<const Section> sections) {
+  constexpr double share_of_hits = 0.4, most = 0.15;
+  double cycles = 0;
+  for (const Section& section : sections) {
+    if (!section.window.loads.is_dram_busy()) continue;
+    const events::Counters& counters = section.window.counters;
+    const double hits_a_transfer = ratio(counters.l2.hits, counters.dram.row_hits + counters.dram.row_misses);
+    cycles += cycles_of(section) * std::min(share_of_hits * hits_a_transfer, most);
   }
   return cycles;
 }
@@ -163,7 +176,8 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   whole.needs_more_windows = coverage_error > window_error;
   const double unmodelled_cycles = std::hypot(tail.error, overlap_of_kinds(subject, sections), for_other_lanes / 2);
   whole.other_error = std::hypot(least_error, survey_error, unmodelled_cycles / whole.cycles);
-  whole.drift_error = doubt_about_idle_time(subject, sections) / whole.cycles;
+  if (subject.groups > subject.resident_groups())
+    whole.drift_error = (doubt_about_idle_time(sections) + doubt_about_reuse(sections)) / whole.cycles;
   return whole;
 }
 

@@ -14,6 +14,7 @@ Loads::Loads(const events::Counters& counters, const config::Config& config) {
     double& busiest = runs_passes ? passes : accesses;
     busiest = std::max(busiest, load.share);
     if (!is_own) shared = std::max(shared, load.share);
+    if (load.resource == "dram") dram = load.share;
   }
 }
 

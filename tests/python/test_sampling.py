@@ -91,6 +91,12 @@ def test_a_launch_that_nothing_reads_is_estimated_from_a_part(name):
     assert "ESTIMATED" in estimate.summary
 
 
+def test_the_interval_allows_for_hits_that_are_lost_as_groups_drift_apart():
+    estimate, full = (vliw5.run("wave", "hd6450", size=213, sample=sample).stats for sample in (True, False))
+    assert estimate["sampling.share"] < 0.5
+    assert abs(estimate["cycles"] - full["cycles"]) <= estimate["sampling.error"] * estimate["cycles"]
+
+
 def test_outputs_are_whole_and_each_is_computed_once():
     buffer = vliw5.Buffer(np.arange(THREADS, dtype=np.uint32))
     estimate = launch("even", STEPS, array=buffer, sample=True)
