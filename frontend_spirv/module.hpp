@@ -100,6 +100,8 @@ struct Dialect {
 
 // What is added to a source for glslang's sake has names that start so.
 constexpr std::string_view own_prefix = "vliw5_";
+// In HLSL, the length of a structured buffer XOR this stands for its stride.
+constexpr uint32_t stride_mark = 0x5712'1DE5;
 
 class Module {
  public:

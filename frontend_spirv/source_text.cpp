@@ -77,22 +77,53 @@ void read_elements_apart(Tokens& t, size_t swizzle) {
                            fmt::join(elements.begin() + 1, elements.end(), ", " + matrix + '_'));
 }
 
-// In x *= 0.5, glslang would first make an integer of 0.5 if x is one. So it becomes x = x * (0.5), unless a call or a
-// step could tell the two apart.
-void spell_out_assignment(Tokens& t, size_t sign, const Names& functions) {
-  const size_t first = operand_start(t, sign - 1), end = t.find(sign + 2, ";,)");
-  if (t[end] == "," || !precedes_statement(t[first - 1])) return;
+bool may_have_effects(Tokens& t, size_t first, size_t end, const Names& functions) {
   for (size_t i = first; i < end; ++i) {
-    const bool steps = is_among(t[i] + t[i + 1], {"++", "--"}) || (t[i] == "=" && i != sign + 1);
-    if (steps || functions.contains(t[i]) || (i < sign && t[i] == "(" && t[i - 2] == ".")) return;
+    const bool compares = t[i + 1] == "=" || (is_among(t[i - 1], {"=", "!", "<", ">"}) && t[i - 2] != t[i - 1]);
+    const bool calls_method = t[i] == "(" && t[i - 2] == "." && !t[i - 1].starts_with("Load");
+    if (is_among(t[i] + t[i + 1], {"++", "--"}) || (t[i] == "=" && !compares)) return true;
+    if (calls_method || functions.contains(t[i])) return true;
   }
-  t.before(sign + 2).insert(0, fmt::format(" {} {} (", fmt::join(t.between(first, sign), ""), t[sign]));
+  return false;
+}
+
+// In x *= 0.5, glslang would first make an integer of 0.5 if x is one. So it becomes x = x * (0.5), or x = (0.5) * x if
+// the value may change x.
+void spell_out_assignment(Tokens& t, size_t sign, const Names& functions) {
+  const size_t first = operand_start(t, sign - 1), end = t.find(sign + 2, t[first - 1] == "?" ? ":" : ";,)]}");
+  const bool ends_in_template = is_among(t[end - 3], {"vector", "matrix"});
+  if (end == t.end() || ends_in_template || may_have_effects(t, first, sign, functions)) return;
+  const std::string target = fmt::format("{}", fmt::join(t.between(first, sign), ""));
+  if (!may_have_effects(t, sign + 2, end, functions)) {
+    t.before(sign + 2).insert(0, fmt::format(" {} {} (", target, t[sign]));
+    t.before(end).insert(0, ")");
+  } else if (is_among(t[sign], {"+", "*"}) && target.find('[') == target.npos) {
+    t.before(sign + 2).insert(0, "(");
+    t.before(end).insert(0, fmt::format(") {} {}", t[sign], target));
+  } else {
+    return;
+  }
   t[sign] = "";
-  t.before(end) += ')';
+}
+
+// Glslang gives the stride of Vulkan's layout, so the stride is asked for with a mark on the count.
+void mark_stride(Tokens& t, size_t method) {
+  const size_t comma = t.find(method + 2, ",;"), close = t.find(comma, ");");
+  if (t[comma] != "," || t[close] != ")") return;
+  t[method + 1] = "(vliw5_count, vliw5_unused), ";
+  t[comma] = " = vliw5_count, ";
+  t[close] = fmt::format(" = vliw5_count ^ {}u", stride_mark);
+}
+
+bool is_matrix(std::string_view type) {
+  const bool has_sizes = type.size() > 3 && type.end()[-2] == 'x' && is_number(type.substr(type.size() - 3));
+  return type == "matrix" ||
+         (has_sizes && is_among(type.substr(0, type.size() - 3), {"float", "half", "double", "int", "uint"}));
 }
 
 void mend_call(Tokens& t, size_t name) {
-  const bool is_folded_wrongly = is_among(t[name], {"any", "all", "dot", "atan2", "fmod"});  // If given only literals.
+  // If given only literals.
+  const bool is_folded_wrongly = is_among(t[name], {"any", "all", "dot", "atan2", "fmod"}) || is_matrix(t[name]);
   if (t[name - 1] == "." && is_among(t[name], {"Store2", "Store3", "Store4"})) {
     store_through_a_temporary(t, name);
   } else if (t[name] == "InterlockedCompareStore") {
@@ -107,15 +138,43 @@ void mend_call(Tokens& t, size_t name) {
   }
 }
 
-// Those that the text declares, anywhere. A mul with a template among its arguments counts too: no macro can stand
-// for it either.
-Names function_names(Tokens& t) {
-  Names names;
+// The commas of matrix<float, 2, 3> would pass for those between arguments, so it becomes float2x3.
+void shorten_templates(Tokens& t) {
   for (size_t i = Tokens::margin; i < t.end(); ++i) {
-    if (!is_name(t[i]) || t[i + 1] != "(") continue;
-    if (is_name(t[i - 1]) || (t[i] == "mul" && t[t.find(t.find(i + 2, ",") + 1, ",")] == ",")) names.insert(t[i]);
+    const size_t close = i + (t[i] == "matrix" ? 7 : 5);
+    if (!is_among(t[i], {"matrix", "vector"}) || close >= t.end() || t[i + 1] != "<" || t[close] != ">") continue;
+    const bool is_plain = is_among(t[i + 2], {"float", "half", "double", "int", "uint", "bool"});
+    if (!is_plain || !is_number(t[i + 4]) || !is_number(t[close - 1])) continue;
+    t[i] = t[i + 2] + t[i + 4] + (t[i] == "matrix" ? 'x' + t[i + 6] : "") + ' ';
+    t.cut(i + 1, close + 1);
   }
-  return names;
+}
+
+bool has_two_arguments(Tokens& t, size_t name) {
+  const size_t comma = t.find(name + 2, ",)");
+  return t[comma] == "," && t[t.find(comma + 1, ",)")] == ")";
+}
+
+// What the text declares, anywhere.
+struct Declared {
+  Names functions, structures, structured_buffers, textures;
+  bool marks_mul = true;  // Not if a mul's result cannot be multiplied by 1, or its arguments cannot be told apart.
+};
+
+Declared declarations_of(Tokens& t) {
+  Declared all{.structures = {"void"}};
+  Names* resources = nullptr;  // Of the kind that is being declared.
+  for (size_t i = Tokens::margin; i < t.end(); ++i) {
+    if (t[i - 1] == "struct") all.structures.insert(t[i]);
+    if (t[i].find("Texture") != std::string::npos) resources = &all.textures;
+    if (t[i].ends_with("StructuredBuffer")) resources = &all.structured_buffers;
+    if (is_among(t[i], {";", ")", "{"})) resources = nullptr;
+    if (resources && is_among(t[i + 1], {",", ";", ":", ")"})) resources->insert(t[i]);
+    if (!is_name(t[i]) || t[i + 1] != "(") continue;
+    if (is_name(t[i - 1])) all.functions.insert(t[i]);
+    if (t[i] == "mul") all.marks_mul &= has_two_arguments(t, i) && !all.structures.contains(t[i - 1]);
+  }
+  return all;
 }
 
 // In Shader Model 4 a loop's counter outlives its loop, and the next loop often starts it again.
@@ -139,7 +198,7 @@ bool needs_unsigned(Tokens& t, size_t i) {
   return std::strtoull(t[i].c_str(), &suffix, 0) > INT32_MAX && *suffix == '\0';
 }
 
-void mend_hlsl(Tokens& t, size_t i, const Names& functions) {
+void mend_hlsl(Tokens& t, size_t i, const Declared& declared) {
   if (t[i] == "unsigned") t[i] = t[i + 1].starts_with("int") ? 'u' + std::exchange(t[i + 1], "") : "uint";
   if (needs_unsigned(t, i)) t[i] += 'u';
   if (t[i] == "VPOS" && t[i - 1] == ":") t[i] = "SV_Position";
@@ -148,7 +207,12 @@ void mend_hlsl(Tokens& t, size_t i, const Names& functions) {
       !t[i].empty() && (t[i].find_first_not_of('x') == t[i].npos || t[i].find_first_not_of('r') == t[i].npos);
   if (is_swizzle && t[i - 1] == "." && t.before(i - 1).empty() && is_number(t[i - 2])) t[i - 1] = " .";
   if (t[i - 1] == "." && t[i].starts_with('_')) read_elements_apart(t, i);
-  if (t[i + 1] == "=" && is_among(t[i], {"+", "-", "*", "/", "%"})) spell_out_assignment(t, i, functions);
+  if (t[i + 1] == "=" && is_among(t[i], {"+", "-", "*", "/", "%"})) spell_out_assignment(t, i, declared.functions);
+  if (t[i] == "const" && is_matrix(t[i + 1])) t[i] = "";  // Glslang would fold a * b as it does mul.
+  const bool calls_mul = t[i] == "mul" && t[i + 1] == "(" && !is_name(t[i - 1]) && t[i - 1] != ".";
+  if (calls_mul && declared.marks_mul) t[i] = "vliw5_mul";
+  const bool is_structured = declared.structured_buffers.contains(t[i - 2]) && !declared.textures.contains(t[i - 2]);
+  if (t[i] == "GetDimensions" && t[i + 1] == "(" && is_structured) mark_stride(t, i);
   if (t[i + 1] == "(") mend_call(t, i);
 }
 
@@ -174,9 +238,9 @@ std::string extremes_of_doubles() {
 }
 
 // What the mended text calls, and what glslang lacks or has wrong.
-std::string prelude(std::string_view text, const Names& functions, const Dialect& dialect) {
-  std::string all = "static uint vliw5_unused; static int vliw5_one = 1;\n";
-  if (dialect.marks_mul) all += "#define mul(a, b) (mul(a, b) * 1)\n";
+std::string prelude(std::string_view text, const Names& functions) {
+  std::string all = "static uint vliw5_unused, vliw5_count; static int vliw5_one = 1;\n";
+  all += "#define vliw5_mul(a, b) (mul(a, b) * 1)\n";
   if (!functions.contains("lit"))
     all += "float4 lit(float l, float h, float m) { return float4(1, max(l, 0), min(l, h) < 0 ? 0 : pow(h, m), 1); }\n";
   for (const std::string_view width : {"", "2", "3", "4"})
@@ -239,17 +303,19 @@ Hlsl outline(Tokens& t) {
 }  // namespace
 
 Hlsl read_hlsl(std::string_view text, std::string_view build_options) {
-  Tokens tokens(text);
+  Tokens written(text);
+  shorten_templates(written);
+  Tokens tokens(written.joined());
   check_nesting(tokens);
   Hlsl hlsl = outline(tokens);
-  const Names functions = function_names(tokens);
-  hlsl.dialect.marks_mul = !functions.contains("mul");
-  for (size_t i = Tokens::margin; i < tokens.end(); ++i) mend_hlsl(tokens, i, functions);
+  const Declared declared = declarations_of(tokens);
+  hlsl.dialect.marks_mul = declared.marks_mul;
+  for (size_t i = Tokens::margin; i < tokens.end(); ++i) mend_hlsl(tokens, i, declared);
   declare_counters_again(tokens);
   const bool by_rows = std::ranges::count(split(build_options, " \t"), "-Zpr") > 0;
   hlsl.text =
       fmt::format("#line 1 \"vliw5\"\n{}{}#line 1 \"{}\"\n{}", by_rows ? "#pragma pack_matrix(row_major)\n" : "",
-                  prelude(text, functions, hlsl.dialect), glslang_main_file, tokens.joined());
+                  prelude(text, declared.functions), glslang_main_file, tokens.joined());
   return hlsl;
 }
 

@@ -50,6 +50,7 @@ Word array_length(Context& context, const Instruction& instruction) {
   expect(!block.elements && instruction[1] < block.layout->parts.size(), "a structure has no such member");
   const Layout& array = block.layout->parts[instruction[1]];
   const Word bytes = context.out.plus(block.memory->size_in_bytes(), 0 - array.offset);
+  context.strides[instruction.id] = array.stride;
   const bool counts_bytes = context.dialect.is_untyped(block.memory->names.at(0)->name);
   return counts_bytes ? bytes : context.out.one("udiv", {bytes, literal(array.stride)});
 }

@@ -148,8 +148,12 @@ std::optional<Number> on_numbers(Context& context, const Instruction& instructio
     case OpVectorTimesMatrix: return each_of(matrix(1), [&](In column) { return dot(in(0), column); });
     case OpMatrixTimesMatrix: {
       const Number product = each_of(matrix(1), [&](In column) { return combination(matrix(0), column); });
-      if (!context.dialect.marks_mul || context.value(instruction[0]).type != context.value(instruction[1]).type)
+      if (!context.dialect.direct3d || context.value(instruction[0]).type != context.value(instruction[1]).type)
         return product;
+      if (!context.dialect.marks_mul)
+        throw InputError(
+            "glslang cannot tell mul from * of matrices in a file whose own mul gives a structure, or with matrix<...> "
+            "in a mul");
       context.if_mul.insert_or_assign(instruction.id, product);
       return in(0) * in(1);
     }
@@ -206,6 +210,9 @@ void note_near_index(Context& context, const Instruction& sum) {
 }  // namespace
 
 std::optional<Words> emit_operation(Context& context, const Instruction& instruction) {
+  if (instruction.op == OpBitwiseXor && context.dialect.direct3d && context.strides.contains(instruction[0]) &&
+      context.value(instruction[1]).words == Words{literal(stride_mark)})
+    return Words{literal(context.strides.at(instruction[0]))};
   if (instruction.op == OpIAdd) note_near_index(context, instruction);
   const std::optional<Number> number = on_numbers(context, instruction);
   return number ? number->words : on_words(context, instruction);

@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from shading import compute, load, run
 
+import vliw5
+
 
 def evaluate(expressions, kind, x, y):
     """A row for each expression of x and y."""
@@ -86,9 +88,13 @@ def test_a_star_multiplies_matrices_element_by_element():
     [
         ("struct Q { float v; }; float mul(Q a, Q b) { return a.v * b.v; }", "mul((Q)2.5, (Q)m._22)"),
         ("", "mul(matrix<float, 2, 2>(1, 2, 3, 4), m)[0][1]"),
+        ("", "mul(matrix<float, 2, 2>(1, 0, 0, 1), m * m)[1][1] - 6"),
+        ("struct Q { float v; }; float mul(Q a, Q b) { return a.v * b.v; }", "mul((Q)2.5, (Q)(m * m)[0][1])"),
+        ("static const float2x2 a = {1, 2, 3, 4}, b = {4, 5, 6, 7};", "(a * b)[0][1]"),
+        ("", "(float2x2(1, 2, 3, 4) * float2x2(4, 5, 6, 7))[0][1]"),
     ],
 )
-def test_a_mul_that_cannot_be_marked(declarations, product):
+def test_mul_and_the_star_are_told_apart(declarations, product):
     shader = compute(
         f"RWStructuredBuffer<float> o; {declarations}", f"float2x2 m = {{o[0], 2, 3, 4}}; o[0] = {product};"
     )
@@ -99,6 +105,31 @@ def test_an_integer_is_updated_with_a_float_in_floats():
     declarations = "RWStructuredBuffer<int> o; int step(inout int x) { return ++x; }"
     body = "int x = o[0]; x *= 1.5; o[0] = x; o[1] -= 0.5; o[i++ + 2] += 1; x += step(x); o[3] = x + i;"
     assert run(compute(declarations, body), {"o": [4, 4, 4, 4]}, grid=1).tolist() == [6, 3, 5, 15]
+
+
+def test_so_it_is_inside_an_expression_and_with_a_call():
+    declarations = "RWStructuredBuffer<int> o; float half_of(inout int x) { return 0.5 * x++; }"
+    body = """int a = o[0], b = a, c = a, d = a;
+        o[0] = (a *= 1.5) + 1;
+        for (int k = 0; k < 1; ++k, b *= a <= 9 ? 0.5 : 2, ++b) {}
+        o[1] = b;
+        c *= half_of(c);
+        o[2] = c;
+        o[3] = i == 0 ? d /= 2.5 : 0;"""
+    assert run(compute(declarations, body), {"o": [5, 0, 0, 0]}, grid=1).tolist() == [8, 3, 15, 2]
+
+
+def test_a_structured_buffer_has_direct3ds_stride():
+    declarations = "RWStructuredBuffer<uint> o; StructuredBuffer<float3> points : register(t0);"
+    body = "int count; uint stride; if (i == 0) points.GetDimensions(count, stride); o[0] = count; o[1] = stride;"
+    inputs = {"o": "zeros:2", "points": np.zeros((5, 3), np.float32)}
+    assert run(compute(declarations, body), inputs, grid=1).tolist() == [5, 12]
+
+
+def test_a_product_that_could_be_either_is_refused():
+    declarations = "RWStructuredBuffer<float2x2> o; struct Q { float v; }; Q mul(Q a, Q b) { return a; }"
+    with pytest.raises(vliw5.InputError, match="cannot tell mul from"):
+        run(compute(declarations, "o[0] = o[0] * o[1];"), {"o": "zeros:8"}, grid=1)
 
 
 def test_a_vector_is_read_before_it_is_stored_wherever_the_store_stands():
