@@ -202,6 +202,7 @@ TEST(Crossbar, ServesWaitingRequestersInTurn) {
   for (const events::CacheEvent& request : record(config, gather(11), 2).requests)
     if (request.level == events::CacheLevel::l2) served.push_back(request.wavefront);
   const auto second = std::ranges::find(served, 1);
+  ASSERT_GE(served.end() - second, 6);
   EXPECT_THAT(std::vector(second, second + 6), ElementsAre(1, 0, 1, 0, 1, 0));
 }
 

@@ -9,6 +9,7 @@
 #include "frontend_il/compiler.hpp"
 #include "sim/config/chips.hpp"
 #include "sim/config/settings.hpp"
+#include "support/errors.hpp"
 
 namespace vliw5::timing {
 
@@ -70,6 +71,15 @@ std::vector<Recorder::Step> Recorder::steps_of(events::StepKind kind) const {
   std::vector<Step> chosen = steps;
   std::erase_if(chosen, [&](const Step& step) { return step.kind != kind; });
   return chosen;
+}
+
+std::string failure_message(const RunResult& result) {
+  try {
+    if (result.failure) std::rethrow_exception(result.failure);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
 }
 
 uint64_t sum_of_causes(const events::Counters& counters) {

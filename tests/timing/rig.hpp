@@ -60,6 +60,9 @@ struct Recorder : events::Observer {
   void lds_access(const events::LdsEvent& event) override { lds.push_back(event); }
 };
 
+// Empty if the run finished.
+std::string failure_message(const RunResult& result);
+
 uint64_t sum_of_causes(const events::Counters& counters);
 
 // A seeded mix of arithmetic, samples, gathers, scatters and, on Evergreen, atomics and LDS, in IL.

@@ -30,15 +30,6 @@ Rig random_rig(uint32_t seed, const config::Config& config, uint32_t wavefronts 
   return rig;
 }
 
-std::string message(const RunResult& result) {
-  try {
-    if (result.failure) std::rethrow_exception(result.failure);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "finished";
-}
-
 TEST(PlainMemory, AgreesOnCyclesAndMissesUnderEachPolicy) {
   const std::vector<std::vector<std::string>> variants = {
       {},
@@ -282,11 +273,11 @@ TEST(Limits, LeaveValidCountersAndSayWhatEachPartWaitsFor) {
   rig.wavefronts(400);
   for (const events::Cycle limit : {1, 200, 1001, 5002}) {
     const RunResult result = rig.try_run({.control = {.max_cycles = limit}});
-    EXPECT_THAT(message(result), HasSubstr(fmt::format("limit of {} cycles", limit)));
+    EXPECT_THAT(failure_message(result), HasSubstr(fmt::format("limit of {} cycles", limit)));
     EXPECT_EQ(result.counters.cycles, limit);
     EXPECT_EQ(sum_of_causes(result.counters), 4 * limit);
   }
-  const std::string report = message(rig.try_run({.control = {.max_cycles = 300}}));
+  const std::string report = failure_message(rig.try_run({.control = {.max_cycles = 300}}));
   for (const char* part : {"Raise the limit", "of 400 groups", "waits for a fetch, and "})
     EXPECT_THAT(report, HasSubstr(part));
   EXPECT_LE(std::ranges::count(report, '\n'), 7);
@@ -323,7 +314,7 @@ TEST(Launches, StopWhenTheCallerSaysSo) {
       Rig(chip("hd3870"), endless).try_run({.control = {.max_cycles = uint64_t{1} << 40, .progress = [](double) {
                                                           throw Interrupted();
                                                         }}});
-  EXPECT_EQ(message(result), "interrupted");
+  EXPECT_EQ(failure_message(result), "interrupted");
   EXPECT_EQ(sum_of_causes(result.counters), 4 * result.counters.cycles);
 }
 

@@ -31,15 +31,6 @@ struct Experiment {
   uint32_t wavefronts = 256;
 };
 
-std::string text_of(const std::exception_ptr& failure) {
-  try {
-    if (failure) std::rethrow_exception(failure);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return {};
-}
-
 ThreadedRun run(const Experiment& experiment, int threads, bool functional, std::function<void(double)> progress = {}) {
   Rig rig(experiment.config, experiment.source);
   const std::span global = rig.wavefronts(experiment.wavefronts).bindings.spaces["g"].parts[0].memory.bytes;
@@ -59,7 +50,7 @@ ThreadedRun run(const Experiment& experiment, int threads, bool functional, std:
   } catch (const Error&) {
     result.failure = std::current_exception();
   }
-  return {{result.counters, executor.work(), {global.begin(), global.end()}, text_of(result.failure)},
+  return {{result.counters, executor.work(), {global.begin(), global.end()}, failure_message(result)},
           executor.threads_used() > 1};
 }
 
