@@ -110,6 +110,7 @@ TEST(ScalarCode, TheFetchesOfAColumnShareTheRegistersThatHoldItsX) {
 TEST(ScalarCode, AConstantStoredWithALoopsResultsIsSetBeforeTheLoop) {
   const Compiled kernel = vector_sums(16);
   const auto end = std::ranges::find(kernel.code.cf, CfOp::LOOP_END, &isa::CfInstruction::op);
+  ASSERT_TRUE(end != kernel.code.cf.end());
   for (auto after = end; after != kernel.code.cf.end(); ++after) EXPECT_LE(after->bundles.size(), 1U);
 }
 
@@ -134,6 +135,7 @@ TEST(ScalarCode, LoadsThatAllComeFirstSinkToTheirUsesRatherThanSpill) {
 TEST(ScalarCode, ALoopThatTestsAtItsEndIsOneAluClauseWithNoCopies) {
   Compiled kernel = scalar(in_loop("ixor r3.x, r3.x, r1.x\nimul r3.x, r3.x, r0.x\n") + "mov g[0].x, r3.x");
   const auto start = std::ranges::find(kernel.code.cf, CfOp::LOOP_START_DX10, &isa::CfInstruction::op);
+  ASSERT_GE(kernel.code.cf.end() - start, 3);
   EXPECT_EQ(start[1].op, CfOp::ALU_BREAK);
   EXPECT_EQ(start[2].op, CfOp::LOOP_END);
   EXPECT_EQ(kernel.loop_slots[MOV], 0);
