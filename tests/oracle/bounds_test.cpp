@@ -1,5 +1,5 @@
-// The instructions that IL only bounds, each alone, against references in long double. The bounds are
-// docs/kernels.md's.
+// The instructions that IL only bounds, each alone, against references in long double.
+// The bounds are those of docs/kernels.md.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -214,7 +214,6 @@ TEST_P(Bounds, OfFormulas) {
       {"mmul_matrix(3x2) o0, r2, r0", {2.5, -2, 0, 0}},
       {"det o0.x, r1", {6, 0, 0, 0}},
       {"mov o0, r0_divcomp(z)", {0.5, 1, 2, 4}},
-
   };
   for (const auto& [code, expected] : formulas) {
     const std::vector<float> result = apply(gpu, code, rows);

@@ -183,7 +183,7 @@ Vector with_float_modifiers(Vector value, const il::Operand& operand, const Mach
 
 Word compare(Relop relop, Word a, Word b) {
   const auto holds = [relop](double x, double y) {
-    const bool answers[] = {x == y, x != y, x<y, x <= y, x> y, x >= y};
+    const bool answers[] = {x == y, x != y, (x < y), x <= y, (x > y), x >= y};
     return truth(answers[static_cast<size_t>(relop)]);
   };
   return on_floats(holds, a, b);

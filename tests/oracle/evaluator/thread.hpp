@@ -48,6 +48,16 @@ class Thread {
     uint32_t repeats = 0;  // That a counted loop has left.
   };
 
+  struct Address {
+    Memory& memory;
+    uint64_t byte;
+
+    uint64_t dword(uint32_t alignment = 4) const {
+      if (byte % alignment != 0) throw Undefined("an address is not aligned");
+      return byte / 4;
+    }
+  };
+
   // thread.cpp
   bool step(const il::Instruction& instruction);
   bool passes(const il::Instruction& instruction);
@@ -66,21 +76,12 @@ class Thread {
   Vector source(const il::Instruction& instruction, size_t index);
   void write(const il::Operand& operand, const Vector& value, unsigned channels = 15);
   void write_result(const il::Instruction& instruction, const Vector& value);
-
-  // transfers.cpp
-  struct Address {
-    Memory& memory;
-    uint64_t byte;
-
-    uint64_t dword(uint32_t alignment = 4) const {
-      if (byte % alignment != 0) throw Undefined("an address is not aligned");
-      return byte / 4;
-    }
-  };
-  bool transfer(const il::Instruction& instruction);
-  Address address(const il::Instruction& instruction);
   Vector load(const Address& at, const il::Operand& mask);
   void store(const Address& at, const il::Operand& mask, const Vector& value);
+
+  // transfers.cpp
+  bool transfer(const il::Instruction& instruction);
+  Address address(const il::Instruction& instruction);
   void load_part(const il::Instruction& instruction, uint32_t bytes, bool is_signed);
   void store_part(const il::Instruction& instruction, uint32_t bytes);
   void atomic(const il::Instruction& instruction);

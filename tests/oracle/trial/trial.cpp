@@ -15,6 +15,11 @@ using Lines = std::vector<std::string>;
 
 std::string text_of(const Lines& lines) { return fmt::format("{}\n", fmt::join(lines, "\n")); }
 
+const char* name_of(il::Packing packing) {
+  if (packing == il::Packing::unoptimised) return "unoptimised";
+  return packing == il::Packing::full ? "packed" : "not packed";
+}
+
 // The first line of a message, without the numbers that deleting lines would change.
 std::string gist(const Verdict& verdict) {
   std::string text = verdict.refused ? verdict.difference.substr(0, verdict.difference.find('\n')) : "";
@@ -38,8 +43,7 @@ class Shrinker {
       unwrap_blocks();
     }
     const Variant variant = *failure_.failed;
-    return fmt::format("{}; {}, {}: {}\n", text_of(lines_),
-                       variant.packing == il::Packing::full ? "packed" : "not packed",
+    return fmt::format("{}; {}, {}: {}\n", text_of(lines_), name_of(variant.packing),
                        variant.functional ? "functional" : "timed", failure_.verdict.difference);
   }
 
@@ -94,7 +98,7 @@ Outcome try_program(Rig& rig, const std::string& text, uint64_t seed) {
   const Outputs expected = rig.expect(module, setup);
   std::vector<Variant> variants{{il::Packing::full, seed % 2 == 0}};
   if (seed % 5 == 0) variants.insert(variants.begin(), {il::Packing::none, seed % 2 != 0});
-  if (seed % 5 == 1) variants.push_back({il::Packing::unoptimised, seed % 2 != 0});
+  if (seed % 5 == 1) variants.insert(variants.begin(), {il::Packing::unoptimised, seed % 2 != 0});
   Outcome outcome;
   for (const Variant variant : variants) {
     outcome.verdict = rig.compare(text, setup, expected, variant);

@@ -13,8 +13,8 @@ struct Outcome {
   Verdict verdict;                // Of that one, or else of the packed code.
 };
 
-// Runs a program on random_setup(seed): packed, and for every fifth seed also not; timed or not by turns. Throws
-// Undefined.
+// Runs a program on random_setup(seed), timed or not by turns. It is packed; one seed in five first runs it unpacked,
+// and another unoptimised. Throws Undefined.
 Outcome try_program(Rig& rig, const std::string& text, uint64_t seed);
 
 // Deletes lines while the program still fails in the same way. Returns it, with the difference in a comment.

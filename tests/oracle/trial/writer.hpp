@@ -2,7 +2,6 @@
 
 #include <initializer_list>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "isa/target.hpp"
@@ -26,7 +25,6 @@ class Writer {
 
   Writer(const isa::Target& chip, uint64_t seed);
 
-  // Parts, then operands.
   void line(const std::string& op, std::initializer_list<std::string> operands = {});
   std::string literal(const Bits& bits, char letter = 'l');
   std::string number(uint32_t value) { return literal({value, value, value, value}); }
