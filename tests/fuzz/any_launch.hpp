@@ -7,7 +7,7 @@
 
 namespace vliw5::fuzz {
 
-// Each generation, with doubles and then without.
+// A chip with doubles of each generation, in the order of isa::Generation, and then two without.
 std::span<Device> devices();
 
 // A small launch that gives the kernel all that it asks for, and saves all that it writes. The bits of `choices` pick

@@ -12,6 +12,7 @@
 #include "isa/words.hpp"
 #include "support/text.hpp"
 #include "tests/fuzz/any_launch.hpp"
+#include "tests/fuzz/findings.hpp"
 
 namespace vliw5::fuzz {
 namespace {
@@ -191,7 +192,7 @@ bool run_machine_code(std::string_view input) {
   const auto choices = isa::record_at<Choices>(input, 0, "");
   Device& device = devices()[choices.device % devices().size()];
   const auto kernel = runnable_kernel(isa::records<Unit>(input.substr(sizeof choices)), choices, device);
-  return kernel && unless_refused([&] { return run_both_ways(device, *kernel, choices), true; });
+  return kernel && accepts([&] { run_both_ways(device, *kernel, choices); });
 }
 
 std::string as_machine_code_input(const isa::Program& program, size_t device) {

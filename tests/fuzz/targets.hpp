@@ -16,7 +16,7 @@ struct Target {
   Piece piece;
   // Returns whether the input was accepted. Whatever it throws is a finding.
   bool (*feed)(std::string_view input);
-  // The inputs that can be made of a kernel or an array; none for any other file.
+  // The inputs that can be made of a file; none if it is not of the target's kind.
   std::vector<std::string> (*seeds)(const std::string& path);
 };
 

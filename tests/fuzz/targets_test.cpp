@@ -33,7 +33,7 @@ TEST(FuzzTargets, AcceptTheirSeedsAndSurviveEachHalfOfThem) {
   }
 }
 
-TEST(FuzzTargets, EachDebuggedKernelTakesEveryCommand) {
+TEST(FuzzTargets, EachDebuggedKernelAnswersTheSeedScript) {
   const std::string script = read_file(SOURCE_ROOT "/tests/fuzz/seeds/commands.debug");
   for (const char* padding : {"", " ", "  ", "   "}) EXPECT_TRUE(find_target("debugger").feed(script + padding));
 }
