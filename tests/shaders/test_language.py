@@ -107,7 +107,7 @@ def test_an_integer_is_updated_with_a_float_in_floats():
     assert run(compute(declarations, body), {"o": [4, 4, 4, 4]}, grid=1).tolist() == [6, 3, 5, 15]
 
 
-def test_so_it_is_inside_an_expression_and_with_a_call():
+def test_an_integer_is_updated_in_floats_inside_an_expression_and_with_a_call():
     declarations = "RWStructuredBuffer<int> o; float half_of(inout int x) { return 0.5 * x++; }"
     body = """int a = o[0], b = a, c = a, d = a;
         o[0] = (a *= 1.5) + 1;

@@ -9,8 +9,8 @@ from shading import compute, load, run
 
 import vliw5
 
-RANDOM = np.random.default_rng(1)
-LEVELS = [RANDOM.random(shape, np.float32) for shape in [(6, 16), (3, 8), (1, 4), (1, 2), (1, 1)]]
+SHAPES = [(6, 16), (3, 8), (1, 4), (1, 2), (1, 1)]
+LEVELS = [np.random.default_rng(shape).random(shape, np.float32) for shape in SHAPES]
 TEXTURE = {"t": LEVELS[0]} | {f"t.mip{k}": LEVELS[k] for k in range(1, len(LEVELS))}
 DECLARATIONS = "Texture2D<float> t; SamplerState s; StructuredBuffer<float4> p; RWStructuredBuffer<float> o;"
 
@@ -46,14 +46,14 @@ def evaluate(expression, points, sampler="point", **launch):
     ],
 )
 def test_each_lane_samples_its_own_level(sampler, filters):
-    points = RANDOM.random((100, 4)) * [1, 1, 7, 0] - [0, 0, 1, 0]
+    points = np.random.default_rng(1).random((100, 4)) * [1, 1, 7, 0] - [0, 0, 1, 0]
     wanted = [sampled(u, v, detail, *filters) for u, v, detail, _ in points]
     assert_allclose(evaluate("t.SampleLevel(s, q.xy, q.z)", points, sampler), wanted, atol=1e-5)
 
 
 @pytest.mark.parametrize("chip", ["hd4870", "hd5870", "hd6970"])
 def test_gradients_choose_the_level(chip):
-    points = RANDOM.random((64, 4))
+    points = np.random.default_rng(1).random((64, 4))
     details = [np.log2(max(np.hypot(16 * a, 6 * b), 6 * a)) for _, _, a, b in points]
     wanted = [
         sampled(*q[:2], d, 1, 1, 1) + sampled(*q[:2], d - 2, 1, 1, 1) for q, d in zip(points, details, strict=True)

@@ -7,12 +7,10 @@ from shading import compute, load, run
 
 import vliw5
 
-RANDOM = np.random.default_rng(1)
-
 
 def test_structured_buffers_are_packed_tightly():
     declarations = "struct S { float3 a; float b; float2 c; }; StructuredBuffer<S> s; RWStructuredBuffer<float3> o;"
-    s = RANDOM.random((64, 6), np.float32)
+    s = np.random.default_rng(1).random((64, 6), np.float32)
     o = run(compute(declarations, "o[i] = s[i].a * s[i].b + s[i].c.y;", 64), {"s": s, "o": "zeros:64x3"}, grid=64)
     assert_array_equal(o, s[:, :3] * s[:, 3:4] + s[:, 5:])
 
@@ -24,22 +22,12 @@ def test_constant_buffers_have_direct3ds_packing():
     reads = ["a", "b.x", "c.y", "d.x", "e[0]", "e[i + 1]", "f", "m[1][2]", "n[1][2]", "late"]
     shader = compute(declarations, "".join(f"o[{k}] = {read};" for k, read in enumerate(reads)))
     words = np.arange(40, dtype=np.float32)
-    assert run(shader, {"C": words, "D": words, "o": "zeros:10"}, grid=1).tolist() == [
-        0,
-        1,
-        5,
-        8,
-        12,
-        16,
-        17,
-        29,
-        38,
-        6,
-    ]
+    whole_buffers = {"C": words, "D": words, "o": "zeros:10"}
+    assert run(shader, whole_buffers, grid=1).tolist() == [0, 1, 5, 8, 12, 16, 17, 29, 38, 6]
     matrix = [[1, 2, 3], [4, 5, 6]]
     members = {"a": 1, "b": [2, 0, 0], "c": [0, 3], "d": [4, 0, 0], "e": [5, 6], "f": 7, "m": matrix, "n": matrix}
     assert run(shader, members | {"late": 8, "o": "zeros:10"}, grid=1).tolist() == [1, 2, 3, 4, 5, 6, 7, 6, 6, 8]
-    by_rows = run(shader, {"C": words, "D": words, "o": "zeros:10"}, grid=1, build_options="-Zpr")
+    by_rows = run(shader, whole_buffers, grid=1, build_options="-Zpr")
     assert by_rows[7] == 26
 
 
@@ -71,7 +59,7 @@ def test_textures_and_typed_buffers():
           o.GetDimensions(w, h, d);
           o[p] = t[p.xy].g + b[p.z] + t.SampleLevel(s, float2(1.25, 0.25), 0).r + w + 10 * h + 100 * d;
         }"""
-    t = RANDOM.integers(0, 256, (2, 4, 4), np.uint8)
+    t = np.random.default_rng(1).integers(0, 256, (2, 4, 4), np.uint8)
     inputs = {"t": t, "b": np.array([7, 9, 11, 13], np.uint8), "o": "zeros:4x2x4"}
     o = run(shader, inputs, grid=(4, 2, 4), samplers={"s": "linear,wrap"})
     assert_allclose(o, (t[..., 1] + t[0, :2, 0].mean()) / 255 + inputs["b"][:, None, None] + 424.0, rtol=1e-6)
@@ -134,7 +122,7 @@ def test_a_pixel_shader(chip):
           clip(o.colour.r - least);
           return o;
         }"""
-    t = RANDOM.random((8, 16, 4), np.float32)
+    t = np.random.default_rng(1).random((8, 16, 4), np.float32)
     kept = t[..., :1] >= 0.5
     outputs = ["SV_Target0", "place"]
     result = vliw5.Device(chip).run(
@@ -147,7 +135,7 @@ def test_a_pixel_shader(chip):
 
 def test_hlsl_as_it_was_written_for_direct3d_9():
     shader = "sampler2D t; float4 main(float2 uv : TEXCOORD0, float2 p : VPOS) : COLOR { return tex2D(t, uv) + p.x; }"
-    t = RANDOM.random((2, 4, 4), np.float32)
+    t = np.random.default_rng(1).random((2, 4, 4), np.float32)
     o = run(shader, {"t": t}, ["SV_TARGET"], chip="hd2900xt", domain=(4, 2))
     assert_array_equal(o, t + np.float32([0.5, 1.5, 2.5, 3.5])[:, None])
 
@@ -155,7 +143,7 @@ def test_hlsl_as_it_was_written_for_direct3d_9():
 def test_glsl_as_it_was_written_for_r600():
     shader = """uniform sampler2DRect t; uniform sampler2D u; uniform float scale; varying vec2 uv;
         void main() { gl_FragColor = texture2DRect(t, gl_TexCoord[0].xy) * scale + texture2D(u, uv); }"""
-    t, u = RANDOM.random((2, 4, 8, 4), np.float32)
+    t, u = np.random.default_rng(1).random((2, 4, 8, 4), np.float32)
     inputs = {"t": t, "u": u, "scale": 3, "gl_TexCoord": [8, 4]}
     assert_allclose(run(shader, inputs, ["gl_FragColor"], "old.frag", "hd2900xt", domain=(8, 4)), t * 3 + u, rtol=1e-6)
 
