@@ -143,7 +143,8 @@ class Selection {
   explicit Selection(std::string_view text) : whole_(text) {
     for (Declaration& declaration : declarations_)
       if (declaration.could_serve_device())
-        for (const std::string& name : declaration.names) declared_[name].push_back(&declaration);
+        for (const std::string& name : declaration.names)
+          if (is_word(name)) declared_[name].push_back(&declaration);
   }
 
   DeviceCode for_kernel(Tokens asked) {

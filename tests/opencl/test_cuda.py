@@ -266,6 +266,7 @@ def test_a_launch_bound_allows_a_large_block():
             "failed\nk.cu:2:53: error: static assertion failed: CUDA's textures are not supported",
         ),
         ("int main() {", {}, "the file holds no kernel"),
+        ("__global__ void (*<<<)();", {}, "k.cu:1:19: error"),
         ("__global__ void k(int* a) {\natomicAdd(a, 1); }", {"chip": "hd4870"}, "k.cu:2"),
         ('__global__ void k() {\nasm volatile("exit;"); }', {}, "cannot run inline assembly"),
         (
