@@ -90,7 +90,7 @@ struct EntryPoint {
 struct Dialect {
   // HLSL lays out its buffers by Direct3D's rules, and its remainders have the dividend's sign.
   bool direct3d = false;
-  // Glslang takes a * b of matrices for mul(b, a). If each mul is followed by * 1, the others go element by element.
+  // Glslang takes a * b of matrices for mul(b, a). If * 1 * 1 * 1 follows each mul, the rest go by element.
   bool marks_mul = false;
   std::set<std::string> placed_buffers;   // The constant buffers that use packoffset.
   std::set<std::string> untyped_buffers;  // The byte-address buffers.

@@ -240,7 +240,7 @@ std::string extremes_of_doubles() {
 // What the mended text calls, and what glslang lacks or has wrong.
 std::string prelude(std::string_view text, const Names& functions) {
   std::string all = "static uint vliw5_unused, vliw5_count; static int vliw5_one = 1;\n";
-  all += "#define vliw5_mul(a, b) (mul(a, b) * 1)\n";
+  all += "#define vliw5_mul(a, b) (mul(a, b) * 1 * 1 * 1)\n";
   if (!functions.contains("lit"))
     all += "float4 lit(float l, float h, float m) { return float4(1, max(l, 0), min(l, h) < 0 ? 0 : pow(h, m), 1); }\n";
   for (const std::string_view width : {"", "2", "3", "4"})

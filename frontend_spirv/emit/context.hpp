@@ -95,7 +95,11 @@ class Context : public Arithmetic {
     return pointers.at(id);
   }
   std::map<Id, std::pair<Word, uint32_t>> near_indices;  // The index that each is a little past, and how far.
-  std::map<Id, Number> if_mul;     // What each product of matrices gives if it turns out to be marked.
+  struct IfMul {
+    Number product;
+    int ones_missing = 3;  // Of the mark. A shader may well scale by 1 itself.
+  };
+  std::map<Id, IfMul> if_mul;      // What each product of matrices gives if it turns out to be marked.
   std::map<Id, uint32_t> strides;  // Of the array that each length is of.
 
   template <class Kind>

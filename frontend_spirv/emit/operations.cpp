@@ -154,12 +154,16 @@ std::optional<Number> on_numbers(Context& context, const Instruction& instructio
         throw InputError(
             "glslang cannot tell mul from * of matrices in a file whose own mul gives a structure, or with matrix<...> "
             "in a mul");
-      context.if_mul.insert_or_assign(instruction.id, product);
+      context.if_mul.insert_or_assign(instruction.id, Context::IfMul{product});
       return in(0) * in(1);
     }
-    case OpMatrixTimesScalar:
+    case OpMatrixTimesScalar: {
       if (!context.if_mul.contains(instruction[0]) || in(1).words != in(1).constant(1).words) return in(0) * in(1);
-      return context.if_mul.at(instruction[0]);
+      Context::IfMul marked = context.if_mul.at(instruction[0]);
+      if (--marked.ones_missing == 0) return marked.product;
+      context.if_mul.insert_or_assign(instruction.id, marked);
+      return in(0);
+    }
     case OpOuterProduct: return each_of(transposed({in(1)}), [&](In factor) { return in(0) * factor; });
     default: return context.evaluate(operation_formulas, op, instruction.operands);
   }

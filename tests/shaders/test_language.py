@@ -91,6 +91,7 @@ def test_a_star_multiplies_matrices_element_by_element():
         ("", "mul(matrix<float, 2, 2>(1, 0, 0, 1), m * m)[1][1] - 6"),
         ("struct Q { float v; }; float mul(Q a, Q b) { return a.v * b.v; }", "mul((Q)2.5, (Q)(m * m)[0][1])"),
         ("static const float2x2 a = {1, 2, 3, 4}, b = {4, 5, 6, 7};", "(a * b)[0][1]"),
+        ("static const float scale = 1;", "(m * m * scale)[1][1] - 6"),
         ("", "(float2x2(1, 2, 3, 4) * float2x2(4, 5, 6, 7))[0][1]"),
     ],
 )
