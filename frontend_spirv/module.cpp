@@ -12,7 +12,7 @@
 namespace vliw5::spirv {
 namespace {
 
-constexpr size_t header_words = 5, max_module_bytes = size_t{16} << 20, max_constant_words = size_t{1} << 22;
+constexpr size_t header_words = 5, max_module_bytes = size_t{16} << 20;
 constexpr uint32_t max_type_nodes = 8192, max_type_depth = 32;
 
 Instruction take_instruction(std::span<const uint32_t>& rest) {
@@ -97,6 +97,7 @@ Module::Module(std::string_view bytes, std::string_view main_file) : words_(host
   for (auto rest = std::span<const uint32_t>(words_).subspan(header_words); !rest.empty();) {
     Instruction instruction = take_instruction(rest);
     instruction.line = line;
+    expect(instruction.id == 0 || definitions_.emplace(instruction.id, instruction).second, "two results have one id");
     if (instruction.op == OpString) {
       if (!main_file.empty() && instruction.text(0) == main_file) main_file_id = instruction.id;
     } else if (instruction.op == OpLine) {
@@ -122,10 +123,10 @@ void Module::read_global(const Instruction& in) {
     case OpMemberDecorate: decorations_[{in[0], in[1], in[2]}] = in.or_zero(3); break;
     case OpVariable: variables.push_back(in); break;
     case OpFunction: open_function_ = &(functions[in.id] = {}); break;
-    case OpUndef: return add_constant(in);
+    case OpUndef: constants.push_back(in); break;
     default:
       if (in.op >= OpTypeVoid && in.op <= OpTypeFunction) add_type(in);
-      if (in.op >= OpConstantTrue && in.op <= OpSpecConstantComposite) add_constant(in);
+      if (in.op >= OpConstantTrue && in.op <= OpSpecConstantComposite) constants.push_back(in);
   }
 }
 
@@ -134,17 +135,14 @@ void Module::read_local(const Instruction& instruction) {
   if (!open_block_) {
     if (instruction.op == OpFunctionEnd) open_function_ = nullptr;
     if (instruction.op != OpLabel) return;
-    const auto [block, is_new] = open_function_->blocks.try_emplace(instruction.id);
-    expect(is_new && instruction.id != 0, "two blocks have one label");
-    open_block_ = &block->second;
+    expect(instruction.id != 0, "a block has no label");
+    open_block_ = &open_function_->blocks[instruction.id];
     open_function_->order.push_back(instruction.id);
   } else if (ends_block(instruction.op)) {
     open_block_->exit = instruction;
     open_block_ = nullptr;
   } else if (instruction.op == OpSelectionMerge || instruction.op == OpLoopMerge) {
     open_block_->merge = instruction;
-  } else if (instruction.op == OpUndef) {
-    add_constant(instruction);
   } else {
     (instruction.op == OpPhi ? open_block_->phis : open_block_->body).push_back(instruction);
   }
@@ -191,28 +189,13 @@ void Module::add_type(const Instruction& instruction) {
   }
   if (made.nodes > max_type_nodes || made.depth > max_type_depth)
     throw InputError(fmt::format("a type has at most {} parts, nested {} deep", max_type_nodes, max_type_depth));
-  expect(types_.emplace(instruction.id, std::move(made)).second, "two types have one id");
+  types_.emplace(instruction.id, std::move(made));
 }
 
-void Module::add_constant(const Instruction& instruction) {
-  const Type& own = type(instruction.type);
-  constant_words_ += own.words;
-  if (own.words > max_value_words || constant_words_ > max_constant_words)
-    throw InputError(
-        fmt::format("a constant has at most {} words, and all have {}", max_value_words, max_constant_words));
-  std::vector<uint32_t> words;
-  if (instruction.op == OpConstant || instruction.op == OpSpecConstant) {
-    words.assign(instruction.operands.begin(), instruction.operands.end());
-  } else if (instruction.op == OpConstantComposite || instruction.op == OpSpecConstantComposite) {
-    for (const Id part : instruction.operands) {
-      expect(constants.contains(part) && words.size() <= own.words, "a constant has a wrong part");
-      words.insert(words.end(), constants.at(part).words.begin(), constants.at(part).words.end());
-    }
-  } else {
-    words.assign(own.words, instruction.op == OpConstantTrue || instruction.op == OpSpecConstantTrue ? UINT32_MAX : 0);
-  }
-  expect(words.size() == own.words, "a constant does not fill its type");
-  constants.insert({instruction.id, {&own, std::move(words)}});
+const Instruction& Module::definition(Id id) const {
+  static const Instruction none;
+  const auto found = definitions_.find(id);
+  return found == definitions_.end() ? none : found->second;
 }
 
 const Type& Module::type(Id id) const {
@@ -232,9 +215,9 @@ std::optional<uint32_t> Module::decoration(Id id, Decoration kind, uint32_t memb
 }
 
 uint32_t Module::number(Id constant) const {
-  const auto found = constants.find(constant);
-  expect(found != constants.end() && !found->second.words.empty(), "a constant is needed");
-  return found->second.words[0];
+  const Instruction& made = definition(constant);
+  expect(made.op == OpConstant || made.op == OpSpecConstant || made.op == OpConstantNull, "a constant is needed");
+  return made.or_zero(0);
 }
 
 // Whether it counts by ones or more between constants, holds no other loop, and would stay small.
@@ -243,14 +226,15 @@ bool Module::is_short_loop(const Function& function, size_t header) const {
   const Block& head = function.blocks.at(function.order[header]);
   if (head.exit.op != OpBranchConditional || head.body.empty() || head.body.back().operands.size() != 2) return false;
   const Instruction& test = head.body.back();
-  const auto counter = std::ranges::find(head.phis, test[0], &Instruction::id);
-  if (counter == head.phis.end() || !constants.contains((*counter)[0]) || !constants.contains(test[1])) return false;
+  const Instruction& counter = definition(test[0]);
+  if (counter.op != OpPhi || definition(counter[0]).op != OpConstant || definition(test[1]).op != OpConstant)
+    return false;
   int64_t size = 0;
   for (size_t i = header; i < function.order.size() && function.order[i] != (*head.merge)[0]; ++i) {
     const Block& block = function.blocks.at(function.order[i]);
     size += block.is_loop() && i != header ? most_instructions : std::ssize(block.body);
   }
-  const auto steps = static_cast<int32_t>(number(test[1]) - number((*counter)[0]));
+  const auto steps = static_cast<int32_t>(number(test[1]) - number(counter[0]));
   return size * (std::abs(int64_t{steps}) + 1) <= most_instructions;
 }
 

@@ -38,15 +38,15 @@ struct Instruction {
   std::string text(size_t index) const;
 };
 
-// A boolean is all ones or zero.
-enum class Scalar : uint8_t { boolean, i32, u32, f32, i64, u64, f64 };
+// By rank: of two types, the later takes in the earlier. A boolean is all ones or zero.
+enum class Scalar : uint8_t { boolean, i32, u32, i64, u64, f32, f64 };
 
-constexpr uint32_t words_of(Scalar scalar) { return scalar >= Scalar::i64 ? 2 : 1; }
-constexpr bool is_real(Scalar scalar) { return scalar == Scalar::f32 || scalar == Scalar::f64; }
+constexpr uint32_t words_of(Scalar scalar) { return scalar <= Scalar::u32 || scalar == Scalar::f32 ? 1 : 2; }
+constexpr bool is_real(Scalar scalar) { return scalar >= Scalar::f32; }
 
 // As NumPy's.
 inline std::string type_name(Scalar scalar) {
-  constexpr const char* names[] = {"uint32", "int32", "uint32", "float32", "int64", "uint64", "float64"};
+  constexpr const char* names[] = {"uint32", "int32", "uint32", "int64", "uint64", "float32", "float64"};
   return names[static_cast<size_t>(scalar)];
 }
 
@@ -90,7 +90,6 @@ struct EntryPoint {
 struct Dialect {
   // HLSL lays out its buffers by Direct3D's rules, and its remainders have the dividend's sign.
   bool direct3d = false;
-  // Glslang takes a * b of matrices for mul(b, a). If * 1 * 1 * 1 follows each mul, the rest go by element.
   bool marks_mul = false;
   std::set<std::string> placed_buffers;   // The constant buffers that use packoffset.
   std::set<std::string> untyped_buffers;  // The byte-address buffers.
@@ -100,8 +99,13 @@ struct Dialect {
 
 // What is added to a source for glslang's sake has names that start so.
 constexpr std::string_view own_prefix = "vliw5_";
-// In HLSL, the length of a structured buffer XOR this stands for its stride.
-constexpr uint32_t stride_mark = 0x5712'1DE5;
+
+// To carry its meaning past glslang, a value in HLSL is multiplied by one of these variables.
+namespace mark {
+constexpr std::string_view mul = "vliw5_mul";        // A mul, since glslang makes mul(b, a) of a * b too.
+constexpr std::string_view update = "vliw5_update";  // The x of n *= x, which glslang rounds to the type of n.
+constexpr std::string_view stride = "vliw5_stride";  // The length of a buffer, where its stride is meant.
+}  // namespace mark
 
 class Module {
  public:
@@ -112,6 +116,7 @@ class Module {
   Module(const Module&) = delete;
 
   const Type& type(Id id) const;
+  const Instruction& definition(Id id) const;  // An OpNop if there is none.
   std::string name(Id id, uint32_t member = whole) const;
   // Its first operand, or 0 if it has none.
   std::optional<uint32_t> decoration(Id id, Decoration kind, uint32_t member = whole) const;
@@ -119,29 +124,23 @@ class Module {
   // Its bytes, with each innermost loop that is short marked to be unrolled. Empty if no loop is so marked.
   std::string with_loops_to_unroll() const;
 
-  struct Constant {
-    const Type* type;
-    std::vector<uint32_t> words;
-  };
-  std::map<Id, Constant> constants;
   std::map<Id, Function> functions;
   std::vector<EntryPoint> entry_points;
-  std::vector<Instruction> variables, modes;
+  std::vector<Instruction> constants, variables, modes;
 
  private:
   void read_global(const Instruction& instruction);
   void read_local(const Instruction& instruction);
   void add_type(const Instruction& instruction);
-  void add_constant(const Instruction& instruction);
   bool is_short_loop(const Function& function, size_t header) const;
 
   std::vector<uint32_t> words_;
+  std::map<Id, Instruction> definitions_;
   std::map<Id, Type> types_;
   std::map<std::pair<Id, uint32_t>, std::string> names_;
   std::map<std::tuple<Id, uint32_t, uint32_t>, uint32_t> decorations_;
   Function* open_function_ = nullptr;
   Block* open_block_ = nullptr;
-  size_t constant_words_ = 0;
 };
 
 }  // namespace vliw5::spirv

@@ -18,6 +18,13 @@ namespace {
 
 using Names = std::set<std::string>;
 
+// What the text declares, anywhere.
+struct Declared {
+  Names functions, structures = {"void"}, structured_buffers, textures;
+  bool has_doubles = false;
+  bool marks_mul = true;  // Not if the file's own mul gives no number, or does not take two arguments.
+};
+
 bool is_name(const std::string& token) { return is_word(token) && !is_among(token, {"return", "else"}); }
 bool precedes_statement(const std::string& token) { return is_among(token, {";", "{", "}", ")", ":", "else"}); }
 
@@ -87,23 +94,29 @@ bool may_have_effects(Tokens& t, size_t first, size_t end, const Names& function
   return false;
 }
 
-// In x *= 0.5, glslang would first make an integer of 0.5 if x is one. So it becomes x = x * (0.5), or x = (0.5) * x if
-// the value may change x.
-void spell_out_assignment(Tokens& t, size_t sign, const Names& functions) {
-  const size_t first = operand_start(t, sign - 1), end = t.find(sign + 2, t[first - 1] == "?" ? ":" : ";,)]}");
-  const bool ends_in_template = is_among(t[end - 3], {"vector", "matrix"});
-  if (end == t.end() || ends_in_template || may_have_effects(t, first, sign, functions)) return;
-  const std::string target = fmt::format("{}", fmt::join(t.between(first, sign), ""));
-  if (!may_have_effects(t, sign + 2, end, functions)) {
-    t.before(sign + 2).insert(0, fmt::format(" {} {} (", target, t[sign]));
-    t.before(end).insert(0, ")");
-  } else if (is_among(t[sign], {"+", "*"}) && target.find('[') == target.npos) {
-    t.before(sign + 2).insert(0, "(");
-    t.before(end).insert(0, fmt::format(") {} {}", t[sign], target));
+// Such as 0.1 or 1e-3 / 7.
+bool is_real_literal(Tokens& t, size_t first, size_t end) {
+  const auto is_variable = [](const std::string& token) { return is_word(token) && !is_number(token); };
+  const std::string text = to_lower(t.joined(first, end));
+  const bool is_real = text.find_first_of(".e") != text.npos && text.find('x') == text.npos;
+  return is_real && std::ranges::none_of(t.between(first, end), is_variable);
+}
+
+// In x *= 0.5, glslang would first make an integer of 0.5 if x is one. So it becomes x = x * (0.5). Where side effects
+// forbid that, the value gets a mark, which keeps a loop from being unrolled and a literal from staying a double.
+void mend_update(Tokens& t, size_t sign, const Declared& declared) {
+  const size_t first = operand_start(t, sign - 1), value = sign + 2;
+  const size_t end = t.find(value, t[first - 1] == "?" ? ":" : ";,)]}");
+  if (end == t.end()) return;
+  if (may_have_effects(t, first, sign, declared.functions) || may_have_effects(t, value, end, declared.functions)) {
+    const bool needs_precision = declared.has_doubles && is_real_literal(t, value, end);
+    t.before(end).insert(0, fmt::format(") {} * {}", needs_precision ? "* 1.0L" : "", mark::update));
   } else {
-    return;
+    t.before(value) += fmt::format(" {} {} ", fmt::join(t.between(first, sign), ""), t[sign]);
+    t.before(end).insert(0, ")");
+    t[sign] = "";
   }
-  t[sign] = "";
+  t.before(value) += '(';
 }
 
 // Glslang gives the stride of Vulkan's layout, so the stride is asked for with a mark on the count.
@@ -112,13 +125,14 @@ void mark_stride(Tokens& t, size_t method) {
   if (t[comma] != "," || t[close] != ")") return;
   t[method + 1] = "(vliw5_count, vliw5_unused), ";
   t[comma] = " = vliw5_count, ";
-  t[close] = fmt::format(" = vliw5_count ^ {}u", stride_mark);
+  t[close] = fmt::format(" = vliw5_count * {}", mark::stride);
 }
+
+bool is_scalar(std::string_view type) { return is_among(type, {"float", "half", "double", "int", "uint", "bool"}); }
 
 bool is_matrix(std::string_view type) {
   const bool has_sizes = type.size() > 3 && type.end()[-2] == 'x' && is_number(type.substr(type.size() - 3));
-  return type == "matrix" ||
-         (has_sizes && is_among(type.substr(0, type.size() - 3), {"float", "half", "double", "int", "uint"}));
+  return type == "matrix" || (has_sizes && is_scalar(type.substr(0, type.size() - 3)));
 }
 
 void mend_call(Tokens& t, size_t name) {
@@ -143,8 +157,8 @@ void shorten_templates(Tokens& t) {
   for (size_t i = Tokens::margin; i < t.end(); ++i) {
     const size_t close = i + (t[i] == "matrix" ? 7 : 5);
     if (!is_among(t[i], {"matrix", "vector"}) || close >= t.end() || t[i + 1] != "<" || t[close] != ">") continue;
-    const bool is_plain = is_among(t[i + 2], {"float", "half", "double", "int", "uint", "bool"});
-    if (!is_plain || !is_number(t[i + 4]) || !is_number(t[close - 1])) continue;
+    if (t[i + 2] == "dword") t[i + 2] = "uint";
+    if (!is_scalar(t[i + 2]) || !is_number(t[i + 4]) || !is_number(t[close - 1])) continue;
     t[i] = t[i + 2] + t[i + 4] + (t[i] == "matrix" ? 'x' + t[i + 6] : "") + ' ';
     t.cut(i + 1, close + 1);
   }
@@ -155,16 +169,12 @@ bool has_two_arguments(Tokens& t, size_t name) {
   return t[comma] == "," && t[t.find(comma + 1, ",)")] == ")";
 }
 
-// What the text declares, anywhere.
-struct Declared {
-  Names functions, structures, structured_buffers, textures;
-  bool marks_mul = true;  // Not if a mul's result cannot be multiplied by 1, or its arguments cannot be told apart.
-};
-
 Declared declarations_of(Tokens& t) {
-  Declared all{.structures = {"void"}};
+  Declared all;
   Names* resources = nullptr;  // Of the kind that is being declared.
   for (size_t i = Tokens::margin; i < t.end(); ++i) {
+    if (t[i].starts_with(own_prefix)) throw InputError(fmt::format("names such as '{}' are reserved", t[i]));
+    all.has_doubles |= t[i].find("double") != std::string::npos;
     if (t[i - 1] == "struct") all.structures.insert(t[i]);
     if (t[i].find("Texture") != std::string::npos) resources = &all.textures;
     if (t[i].ends_with("StructuredBuffer")) resources = &all.structured_buffers;
@@ -207,10 +217,10 @@ void mend_hlsl(Tokens& t, size_t i, const Declared& declared) {
       !t[i].empty() && (t[i].find_first_not_of('x') == t[i].npos || t[i].find_first_not_of('r') == t[i].npos);
   if (is_swizzle && t[i - 1] == "." && t.before(i - 1).empty() && is_number(t[i - 2])) t[i - 1] = " .";
   if (t[i - 1] == "." && t[i].starts_with('_')) read_elements_apart(t, i);
-  if (t[i + 1] == "=" && is_among(t[i], {"+", "-", "*", "/", "%"})) spell_out_assignment(t, i, declared.functions);
+  if (t[i + 1] == "=" && is_among(t[i], {"+", "-", "*", "/", "%"})) mend_update(t, i, declared);
   if (t[i] == "const" && is_matrix(t[i + 1])) t[i] = "";  // Glslang would fold a * b as it does mul.
   const bool calls_mul = t[i] == "mul" && t[i + 1] == "(" && !is_name(t[i - 1]) && t[i - 1] != ".";
-  if (calls_mul && declared.marks_mul) t[i] = "vliw5_mul";
+  if (calls_mul && declared.marks_mul) t[i] = "vliw5_marked_mul";
   const bool is_structured = declared.structured_buffers.contains(t[i - 2]) && !declared.textures.contains(t[i - 2]);
   if (t[i] == "GetDimensions" && t[i + 1] == "(" && is_structured) mark_stride(t, i);
   if (t[i + 1] == "(") mend_call(t, i);
@@ -238,10 +248,11 @@ std::string extremes_of_doubles() {
 }
 
 // What the mended text calls, and what glslang lacks or has wrong.
-std::string prelude(std::string_view text, const Names& functions) {
+std::string prelude(const Declared& declared) {
   std::string all = "static uint vliw5_unused, vliw5_count; static int vliw5_one = 1;\n";
-  all += "#define vliw5_mul(a, b) (mul(a, b) * 1 * 1 * 1)\n";
-  if (!functions.contains("lit"))
+  all += fmt::format("groupshared int {}, {}, {};\n", mark::mul, mark::update, mark::stride);
+  all += fmt::format("#define vliw5_marked_mul(a, b) (mul(a, b) * {})\n", mark::mul);
+  if (!declared.functions.contains("lit"))
     all += "float4 lit(float l, float h, float m) { return float4(1, max(l, 0), min(l, h) < 0 ? 0 : pow(h, m), 1); }\n";
   for (const std::string_view width : {"", "2", "3", "4"})
     all += fmt::format(
@@ -254,7 +265,7 @@ std::string prelude(std::string_view text, const Names& functions) {
         "{0}3 vliw5_vector({0} x, {0} y, {0} z) {{ return {0}3(x, y, z); }}"
         "{0}4 vliw5_vector({0} x, {0} y, {0} z, {0} w) {{ return {0}4(x, y, z, w); }}\n",
         type);
-  return text.find("double") != text.npos ? all + extremes_of_doubles() : all;
+  return declared.has_doubles ? all + extremes_of_doubles() : all;
 }
 
 bool is_position(const std::string& semantic) { return is_among(to_lower(semantic), {"sv_position", "position"}); }
@@ -315,7 +326,7 @@ Hlsl read_hlsl(std::string_view text, std::string_view build_options) {
   const bool by_rows = std::ranges::count(split(build_options, " \t"), "-Zpr") > 0;
   hlsl.text =
       fmt::format("#line 1 \"vliw5\"\n{}{}#line 1 \"{}\"\n{}", by_rows ? "#pragma pack_matrix(row_major)\n" : "",
-                  prelude(text, declared.functions), glslang_main_file, tokens.joined());
+                  prelude(declared), glslang_main_file, tokens.joined());
   return hlsl;
 }
 

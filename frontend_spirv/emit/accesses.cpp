@@ -34,12 +34,15 @@ void step_into(Context& context, Pointer& pointer, Id index_id) {
     return;
   }
   pointer.layout = whole.parts.data();
-  const auto near = context.near_indices.find(index_id);
+  // Compilers make Load4 and Store4 into four accesses, at one index plus 0 to 3.
+  const Instruction& sum = context.module.definition(index_id);
+  const bool may_be_near = sum.op == OpIAdd && whole.type->count == 0;
+  const Word step = may_be_near ? context.number(sum[1]).words[0] : index;
   if (index.is_literal()) {
     address.offset += index.value * whole.stride;
-  } else if (near != context.near_indices.end() && whole.type->count == 0 && !context.is_copied) {
-    address.terms.push_back({near->second.first, whole.stride});
-    address.offset += near->second.second * whole.stride;
+  } else if (step.is_literal() && step.value < isa::channels) {
+    address.terms.push_back({context.number(sum[0]).words[0], whole.stride});
+    address.offset += step.value * whole.stride;
   } else {
     address.terms.push_back({index, whole.stride});
   }
@@ -50,7 +53,6 @@ Word array_length(Context& context, const Instruction& instruction) {
   expect(!block.elements && instruction[1] < block.layout->parts.size(), "a structure has no such member");
   const Layout& array = block.layout->parts[instruction[1]];
   const Word bytes = context.out.plus(block.memory->size_in_bytes(), 0 - array.offset);
-  context.strides[instruction.id] = array.stride;
   const bool counts_bytes = context.dialect.is_untyped(block.memory->names.at(0)->name);
   return counts_bytes ? bytes : context.out.one("udiv", {bytes, literal(array.stride)});
 }

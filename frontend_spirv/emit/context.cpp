@@ -5,10 +5,6 @@
 namespace vliw5::spirv {
 
 const Context::Value& Context::value(Id id) {
-  if (const auto constant = module.constants.find(id); constant != module.constants.end() && !values_.contains(id)) {
-    Value& made = values_[id] = {constant->second.type};
-    for (const uint32_t bits : constant->second.words) made.words.push_back(literal(bits));
-  }
   const auto found = values_.find(id);
   if (found == values_.end() && pointers.contains(id)) refuse_choice();
   expect(found != values_.end(), "a value is used before it is defined");
@@ -45,7 +41,8 @@ std::optional<Number> Context::evaluate(std::span<const Formula> table, uint32_t
 void Context::define(const Instruction& instruction, Words words) {
   if (instruction.id == 0 || pointers.contains(instruction.id)) return;
   const Type& type = module.type(instruction.type);
-  if (words.size() != type.words || words.size() > max_value_words)
+  if (type.words > max_value_words) throw InputError(fmt::format("a value has at most {} words", max_value_words));
+  if (words.size() != type.words)
     malformed(fmt::format("the result of an Op{} does not fill its type", name_in("Op", instruction.op)));
   spend(words.size());
   if (is_copied && !std::ranges::all_of(words, &Word::is_literal)) {

@@ -94,13 +94,6 @@ class Context : public Arithmetic {
     if (!pointers.contains(id)) refuse_choice();
     return pointers.at(id);
   }
-  std::map<Id, std::pair<Word, uint32_t>> near_indices;  // The index that each is a little past, and how far.
-  struct IfMul {
-    Number product;
-    int ones_missing = 3;  // Of the mark. A shader may well scale by 1 itself.
-  };
-  std::map<Id, IfMul> if_mul;      // What each product of matrices gives if it turns out to be marked.
-  std::map<Id, uint32_t> strides;  // Of the array that each length is of.
 
   template <class Kind>
   Kind& add_memory(auto&&... arguments) {
@@ -141,6 +134,7 @@ void make_variables(Context& context);
 void emit_flow(Context& context);
 
 // Each writes the instruction and gives the words of its result, or gives nothing if it is not of its kind.
+std::optional<Words> emit_marked(Context& context, const Instruction& instruction);
 std::optional<Words> emit_operation(Context& context, const Instruction& instruction);
 std::optional<Words> emit_intrinsic(Context& context, const Instruction& instruction);
 std::optional<Words> emit_access(Context& context, const Instruction& instruction);

@@ -188,7 +188,7 @@ class FlowEmitter {
     context_.precise = context_.module.decoration(instruction.id, DecorationNoContraction).has_value();
     if (instruction.op == OpNop) return;
     if (instruction.op == OpDemoteToHelperInvocation) return kill();
-    for (const auto part : {emit_access, emit_operation, emit_intrinsic, emit_image})
+    for (const auto part : {emit_marked, emit_access, emit_operation, emit_intrinsic, emit_image})
       if (const std::optional<Words> words = part(context_, instruction)) return context_.define(instruction, *words);
     refuse_instruction(instruction.op);
   }

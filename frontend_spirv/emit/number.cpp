@@ -110,8 +110,12 @@ Number apply(const Spellings& spellings, const Numbers& sources, std::optional<S
   const auto either = [](std::string_view own, std::string_view other) { return own.empty() ? other : own; };
   const Scalar scalar = sources[0].scalar;
   // By Scalar.
-  const std::string_view all[] = {spellings.i32, spellings.i32, either(spellings.u32, spellings.i32),
-                                  spellings.f32, spellings.i64, either(spellings.u64, spellings.i64),
+  const std::string_view all[] = {spellings.i32,
+                                  spellings.i32,
+                                  either(spellings.u32, spellings.i32),
+                                  spellings.i64,
+                                  either(spellings.u64, spellings.i64),
+                                  spellings.f32,
                                   spellings.f64};
   const std::string_view op = all[static_cast<size_t>(scalar)];
   if (op.empty())
@@ -153,6 +157,13 @@ Number operator/(In a, In b) {
   if (divisor && std::isnormal(*divisor) && std::isnormal(1 / *divisor)) return a * a.constant(1 / *divisor);
   const Number reciprocal = apply("rcp_vec_zeroop(infinity)", f32, {b});
   return a.known() == 1.0F ? reciprocal.spread(longest({a, b})) : a * reciprocal;
+}
+
+// For floats, it is what Direct3D's compiler writes.
+Number remainder(In a, In b) {
+  if (!is_real(a.scalar)) return apply({.i32 = "imod", .i64 = "i64mod", .u32 = "umod", .u64 = "u64mod"}, {a, b});
+  const Number quotient = a / b, fraction = apply({"frc", "dfrac"}, {magnitude(quotient)});
+  return select(quotient >= -quotient, fraction, -fraction) * b;
 }
 
 Number bitwise(std::string_view op, const Numbers& sources) {

@@ -79,6 +79,7 @@ Number select(In condition, In yes, In no);
 Number pick(In vector, In index);
 Number with_element(In vector, In index, In element);
 
+Number remainder(In a, In b);  // With the dividend's sign.
 Number multiply_add(In a, In b, In c);
 Number magnitude(In a);
 Number truncated(In a);

@@ -8,21 +8,13 @@ namespace {
 
 using enum Reading;
 
-constexpr Spellings remainders{.i32 = "imod", .i64 = "i64mod", .u32 = "umod", .u64 = "u64mod"};
 constexpr Spellings high_products{.i32 = "imul_high", .i64 = "i64mul_high", .u32 = "umul_high", .u64 = "u64mul_high"};
 
 // With the divisor's sign.
 Number modulo(In a, In b) {
   if (is_real(a.scalar)) return a - b * rounded_down(a / b);
-  const Number rest = apply(remainders, {a, b}), zero = a.constant(0);
+  const Number rest = remainder(a, b), zero = a.constant(0);
   return select(differ(rest, zero) & ((rest ^ b) < zero), rest + b, rest);
-}
-
-// With the dividend's sign. For floats, it is what Direct3D's compiler writes.
-Number remainder(In a, In b) {
-  if (!is_real(a.scalar)) return apply(remainders, {a, b});
-  const Number quotient = a / b, fraction = apply({"frc", "dfrac"}, {magnitude(quotient)});
-  return select(quotient >= -quotient, fraction, -fraction) * b;
 }
 
 Number lie_apart(In a, In b) { return (a < b) | (b < a); }
@@ -42,7 +34,7 @@ const Formula operation_formulas[] = {
     {{OpSNegate, OpFNegate}, Unary(operator-)},
     {{OpIAdd, OpFAdd}, Binary(operator+)},
     {{OpISub, OpFSub}, Binary(operator-)},
-    {{OpIMul, OpFMul, OpVectorTimesScalar}, Binary(operator*)},
+    {{OpIMul, OpFMul, OpVectorTimesScalar, OpMatrixTimesScalar}, Binary(operator*)},
     {{OpFDiv, OpSDiv}, Binary(operator/), as_signed},
     {{OpUDiv}, Binary(operator/), as_unsigned},
     {{OpFRem, OpSRem}, remainder, as_signed},
@@ -146,24 +138,7 @@ std::optional<Number> on_numbers(Context& context, const Instruction& instructio
     case OpTranspose: return joined(transposed(matrix(0)));
     case OpMatrixTimesVector: return combination(matrix(0), in(1));
     case OpVectorTimesMatrix: return each_of(matrix(1), [&](In column) { return dot(in(0), column); });
-    case OpMatrixTimesMatrix: {
-      const Number product = each_of(matrix(1), [&](In column) { return combination(matrix(0), column); });
-      if (!context.dialect.direct3d || context.value(instruction[0]).type != context.value(instruction[1]).type)
-        return product;
-      if (!context.dialect.marks_mul)
-        throw InputError(
-            "glslang cannot tell mul from * of matrices in a file whose own mul gives a structure, or with matrix<...> "
-            "in a mul");
-      context.if_mul.insert_or_assign(instruction.id, Context::IfMul{product});
-      return in(0) * in(1);
-    }
-    case OpMatrixTimesScalar: {
-      if (!context.if_mul.contains(instruction[0]) || in(1).words != in(1).constant(1).words) return in(0) * in(1);
-      Context::IfMul marked = context.if_mul.at(instruction[0]);
-      if (--marked.ones_missing == 0) return marked.product;
-      context.if_mul.insert_or_assign(instruction.id, marked);
-      return in(0);
-    }
+    case OpMatrixTimesMatrix: return each_of(matrix(1), [&](In column) { return combination(matrix(0), column); });
     case OpOuterProduct: return each_of(transposed({in(1)}), [&](In factor) { return in(0) * factor; });
     default: return context.evaluate(operation_formulas, op, instruction.operands);
   }
@@ -173,9 +148,18 @@ std::optional<Words> on_words(Context& context, const Instruction& instruction) 
   const auto value = [&](size_t operand) -> const Context::Value& { return context.value(instruction[operand]); };
   Words words;
   switch (instruction.op) {
+    case OpUndef:
+    case OpConstantNull:
+    case OpConstantFalse: return Words(context.module.type(instruction.type).words, literal(0));
+    case OpConstantTrue: return Words{literal(UINT32_MAX)};
+    case OpConstant:
+      for (const uint32_t bits : instruction.operands) words.push_back(literal(bits));
+      return words;
     case OpBitcast:
     case OpCopyObject:
     case OpCopyLogical: return value(0).words;
+    case OpConstantComposite:
+    case OpSpecConstantComposite:
     case OpCompositeConstruct:
       for (const Id part : instruction.operands) il::append(words, context.value(part).words);
       return words;
@@ -205,19 +189,9 @@ std::optional<Words> on_words(Context& context, const Instruction& instruction) 
   }
 }
 
-// Compilers make Load4 and Store4 into four accesses, at one index plus 0 to 3.
-void note_near_index(Context& context, const Instruction& sum) {
-  const Word base = context.number(sum[0]).words[0], step = context.number(sum[1]).words[0];
-  if (step.is_literal() && step.value < isa::channels) context.near_indices[sum.id] = {base, step.value};
-}
-
 }  // namespace
 
 std::optional<Words> emit_operation(Context& context, const Instruction& instruction) {
-  if (instruction.op == OpBitwiseXor && context.dialect.direct3d && context.strides.contains(instruction[0]) &&
-      context.value(instruction[1]).words == Words{literal(stride_mark)})
-    return Words{literal(context.strides.at(instruction[0]))};
-  if (instruction.op == OpIAdd) note_near_index(context, instruction);
   const std::optional<Number> number = on_numbers(context, instruction);
   return number ? number->words : on_words(context, instruction);
 }

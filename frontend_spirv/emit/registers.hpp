@@ -150,7 +150,7 @@ class Constants : public Registers {
 // A variable that only ever holds one constant. As in Direct3D, it lies in a constant buffer if it is indexed.
 class Table : public Memory {
  public:
-  Table(Context& context, Constants& tables, const Layout& layout, const std::vector<uint32_t>& words)
+  Table(Context& context, Constants& tables, const Layout& layout, const Words& words)
       : Memory(context), tables_(tables), layout_(layout), words_(words) {}
 
   void store(const Address&, const Words&) override {}
@@ -161,7 +161,7 @@ class Table : public Memory {
       start_ = tables_.reserve(layout_.bytes);
       contents.resize(round_up(*start_ + layout_.bytes, register_bytes) / word_bytes);
       const std::vector<uint32_t> offsets = layout_.word_offsets();
-      for (size_t i = 0; i < offsets.size(); ++i) contents[(*start_ + offsets[i]) / word_bytes] = words_[i];
+      for (size_t i = 0; i < offsets.size(); ++i) contents[(*start_ + offsets[i]) / word_bytes] = words_[i].value;
     }
     if (!at.terms.empty()) return tables_.load(at.plus(*start_), dwords);
     Words known;
@@ -173,7 +173,7 @@ class Table : public Memory {
  private:
   Constants& tables_;
   const Layout& layout_;
-  const std::vector<uint32_t>& words_;
+  const Words& words_;
   std::optional<uint32_t> start_;
 };
 

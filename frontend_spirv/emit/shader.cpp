@@ -4,9 +4,9 @@ namespace vliw5::spirv {
 namespace {
 
 std::array<uint32_t, 3> group_size(const Module& module, const EntryPoint& entry) {
-  for (const auto& [id, constant] : module.constants)
-    if (module.decoration(id, DecorationBuiltIn) == BuiltInWorkgroupSize && constant.words.size() == 3)
-      return {constant.words[0], constant.words[1], constant.words[2]};
+  for (const Instruction& constant : module.constants)
+    if (module.decoration(constant.id, DecorationBuiltIn) == BuiltInWorkgroupSize)
+      return {module.number(constant[0]), module.number(constant[1]), module.number(constant[2])};
   for (const Instruction& mode : module.modes) {
     if (mode[0] != entry.function) continue;
     if (mode[1] == ExecutionModeLocalSize) return {mode[2], mode[3], mode[4]};
@@ -37,6 +37,8 @@ std::string emit_shader(const Module& module, const EntryPoint& entry, const Dia
   Context context(module, entry, dialect, target);
   try {
     declare_stage(context, entry);
+    for (const Instruction& constant : module.constants)
+      if (const std::optional<Words> words = emit_operation(context, constant)) context.define(constant, *words);
     make_variables(context);
     emit_flow(context);
   } catch (const InputError& error) {

@@ -106,13 +106,13 @@ class VariableMaker {
   Pointer own(const Instruction& variable, const Type& type) {
     const Id first = variable.or_zero(1);
     const Id value = stored_.contains(variable.id) ? stored_.at(variable.id) : first;
-    const auto constant = module_.constants.find(value);
-    const bool is_table = type.is_array() && constant != module_.constants.end() && constant->second.type == &type &&
-                          (first == 0 || first == value);
+    const Instruction& constant = module_.definition(value);
+    const bool is_table = type.is_array() && constant.op == OpConstantComposite &&
+                          constant.type == type.definition.id && (first == 0 || first == value);
     if (is_table && tables_.contains(value)) return tables_[value];
     const Layout& layout = context_.add_layout(type, Packing::spread);
     if (!is_table) return {&context_.add_memory<Private>(layout.bytes), &layout};
-    return tables_[value] = {&context_.add_memory<Table>(table_buffer_, layout, constant->second.words), &layout};
+    return tables_[value] = {&context_.add_memory<Table>(table_buffer_, layout, context_.value(value).words), &layout};
   }
 
   Pointer shared(const Type& type) {

@@ -92,6 +92,10 @@ def test_a_star_multiplies_matrices_element_by_element():
         ("struct Q { float v; }; float mul(Q a, Q b) { return a.v * b.v; }", "mul((Q)2.5, (Q)(m * m)[0][1])"),
         ("static const float2x2 a = {1, 2, 3, 4}, b = {4, 5, 6, 7};", "(a * b)[0][1]"),
         ("static const float scale = 1;", "(m * m * scale)[1][1] - 6"),
+        ("static const float scale = 1;", "(m * m * scale * 1 * 1)[1][1] - 6"),
+        ("", "(mul(m, m) * 1 * 1 * 1)[0][1]"),
+        ("", "mul(m, m)._12_21.x + (m * m - mul(m, m))[1][1] + 6"),
+        ("static const matrix<half, 2, 2> a = {1, 2, 3, 4};", "(a * matrix<half, 2, 2>(4, 5, 6, 7))[0][1]"),
         ("", "(float2x2(1, 2, 3, 4) * float2x2(4, 5, 6, 7))[0][1]"),
     ],
 )
@@ -118,6 +122,29 @@ def test_an_integer_is_updated_in_floats_inside_an_expression_and_with_a_call():
         o[2] = c;
         o[3] = i == 0 ? d /= 2.5 : 0;"""
     assert run(compute(declarations, body), {"o": [5, 0, 0, 0]}, grid=1).tolist() == [8, 3, 15, 2]
+
+
+@pytest.mark.parametrize(
+    ("kind", "update", "wanted"),
+    [
+        ("RWStructuredBuffer<int>", "o[i++] *= 0.5; o[i++] += -0.5; o[i++] -= f; o[i] = i;", [5, 9, 7, 3]),
+        ("RWStructuredBuffer<int>", "int n = o[0]; n /= next(n); o[0] = n; o[1] %= next(o[2]);", [4, 0, 11, 10]),
+        ("RWStructuredBuffer<int>", "o[i++] /= 4; o[i++] *= (int)f; o[i] = -1; o[i++] /= 1u << 30;", [2, 20, 3, 10]),
+        ("RWStructuredBuffer<int2>", "o[i++] *= 0.75; o[i++].yx *= float3(f, 0.25, 9);", [7, 7, 2, 25]),
+        ("RWStructuredBuffer<int2>", "o[0] *= vector<dword, 2>(1, 5) / 2.0;", [5, 25, 10, 10]),
+        ("RWStructuredBuffer<float>", "o[i++] /= 4; o[i++] *= f; o[i++] += i > 9;", [2.5, 25, 10, 10]),
+        ("RWStructuredBuffer<double>", "o[i++] += 0.1; o[i++] *= 1e-3; o[i++] /= f;", [10 + 0.1, 10 * 1e-3, 4, 10]),
+        ("RWBuffer<uint>", "o[i++] *= 0.5; while ((o[i++] *= 0.35) > 0 && i < 3) {}", [5, 3, 3, 10]),
+    ],
+)
+def test_an_update_with_side_effects(kind, update, wanted):
+    declarations = f"{kind} o; float f; float next(inout int x) {{ return x++ / 4.0; }}"
+    assert run(compute(declarations, update), {"o": [10] * 4, "f": 2.5}, grid=1).ravel().tolist() == wanted
+
+
+def test_the_names_of_the_marks_are_reserved():
+    with pytest.raises(vliw5.InputError, match="'vliw5_mul' are reserved"):
+        load(compute("RWStructuredBuffer<float2x2> o;", "o[0] = o[0] * o[1] * vliw5_mul;"))
 
 
 def test_a_structured_buffer_has_direct3ds_stride():
