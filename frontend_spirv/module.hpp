@@ -12,10 +12,13 @@
 #define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.hpp>
 
+#include "frontend_il/write/number.hpp"
+
 // A SPIR-V module as its words give it. Nothing here trusts them: whatever is amiss throws InputError.
 namespace vliw5::spirv {
 
 using namespace spv;
+using namespace il::typed;
 
 std::vector<uint32_t> host_words(std::string_view bytes);
 [[noreturn]] void malformed(std::string_view what);
@@ -37,12 +40,6 @@ struct Instruction {
   std::span<const uint32_t> from(size_t index) const;
   std::string text(size_t index) const;
 };
-
-// By rank: of two types, the later takes in the earlier. A boolean is all ones or zero.
-enum class Scalar : uint8_t { boolean, i32, u32, i64, u64, f32, f64 };
-
-constexpr uint32_t words_of(Scalar scalar) { return scalar <= Scalar::u32 || scalar == Scalar::f32 ? 1 : 2; }
-constexpr bool is_real(Scalar scalar) { return scalar >= Scalar::f32; }
 
 // As NumPy's.
 inline std::string type_name(Scalar scalar) {

@@ -39,6 +39,9 @@ class Writer {
   Words each_element(std::string_view op, size_t count, const std::vector<Words>& sources, size_t result_words);
   // An instruction whose first operand is not a new register.
   void write(std::string_view op, const std::string& first_operand, const std::vector<Words>& sources);
+  // An atomic such as "umin" on a "uav" or an "lds". `compared` is for "cmp_xchg". Gives the old value if `returns`.
+  Words atomic(std::string_view space, uint32_t id, std::string_view op, bool returns, const Words& address,
+               const Words& value, const Words& compared);
   Word plus(const Word& word, uint32_t number);
 
   Words new_registers(size_t count);

@@ -67,14 +67,15 @@ std::optional<Words> emit_atomic(Context& context, const Instruction& instructio
   atomic.returns = context.function.operand_words.contains(instruction.id) || instruction.op == OpAtomicExchange;
   if (atomic.operation == "cmp_xchg") {
     atomic.value = context.number(instruction[4]).words[0];
-    atomic.comparand = context.number(instruction[5]).words[0];
+    atomic.compared = context.number(instruction[5])[0].words;
   } else if (instruction.op != OpAtomicIIncrement && instruction.op != OpAtomicIDecrement) {
     atomic.value = context.number(instruction[3]).words[0];
   }
   const Pointer& pointer = context.pointer(instruction[0]);
   expect(!pointer.elements, "an atomic needs a number");
   context.settle_memories();
-  return Words{pointer.memory->atomic(atomic, pointer.address)};
+  const Words old = pointer.memory->atomic(atomic, pointer.address);
+  return old.empty() ? Words{literal(0)} : old;
 }
 
 // A group of one wavefront has nothing to wait for, and AMD's compiler knew it (OpenCL guide 4.7).
@@ -95,14 +96,6 @@ Word Address::in_units(il::Writer& out, uint32_t unit) const {
     sum = sum.is_literal() ? term : out.one("iadd", {sum, term});
   }
   return out.plus(sum, offset / unit);
-}
-
-Word Memory::write_atomic(const Atomic& atomic, std::string_view space, uint32_t id, const Words& address) {
-  std::vector<Words> sources = {address, {atomic.value}};
-  if (atomic.operation == "cmp_xchg") sources.insert(sources.end() - (space == "lds"), {atomic.comparand});
-  const std::string op = fmt::format("{}_{}{}_id({})", space, atomic.returns ? "read_" : "", atomic.operation, id);
-  const Words old = out_.once(op, sources, atomic.returns);
-  return atomic.returns ? old[0] : literal(0);
 }
 
 Words Memory::sizes() {

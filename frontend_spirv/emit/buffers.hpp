@@ -21,7 +21,7 @@ class Buffer : public Memory {
       const size_t first = (at.offset - run.at.offset) / isa::word_bytes;
       if (run.at.terms == at.terms && first + dwords <= run.dwords.size()) return il::part(run.dwords, first, dwords);
     }
-    const bool cached = !may_be_stale_ && context_.loop_depth == 0;
+    const bool cached = !may_be_stale_ && !context_.in_loop;
     const std::string op = read_only_ ? fmt::format("srv_raw_load_id({})", id())
                                       : fmt::format("uav_raw_load_id({}){}", id(), cached ? "_cached" : "");
     if (loaded_.size() == most_remembered) loaded_.erase(loaded_.begin());
@@ -43,10 +43,10 @@ class Buffer : public Memory {
     context_.unsettled.push_back(this);
   }
 
-  Word atomic(const Atomic& atomic, const Address& at) override {
+  Words atomic(const Atomic& atomic, const Address& at) override {
     if (read_only_) refuse();
     may_be_stale_ = true;
-    return write_atomic(atomic, "uav", id(), {at.in_units(out_)});
+    return atomic.write(out_, "uav", id(), {at.in_units(out_)});
   }
 
   Word size_in_bytes() override {
@@ -88,7 +88,7 @@ class Counter : public Memory {
  public:
   using Memory::Memory;
 
-  Word atomic(const Atomic& atomic, const Address&) override {
+  Words atomic(const Atomic& atomic, const Address&) override {
     const uint32_t step = atomic.operation == "sub" ? 0 - atomic.value.value : atomic.value.value;
     if ((atomic.operation != "add" && atomic.operation != "sub") || !atomic.value.is_literal() ||
         (step != 1 && step != UINT32_MAX))
@@ -97,7 +97,7 @@ class Counter : public Memory {
     names.at(0)->port = "gds";
     names.at(0)->offset_bytes = *id_ * isa::word_bytes;
     const Word slot = out_.once(fmt::format("append_buf_{}_id({})", step == 1 ? "alloc" : "consume", *id_), {}, 1)[0];
-    return out_.plus(slot, step == 1 ? 0 : 1);  // IL's consume gives the count after it.
+    return {out_.plus(slot, step == 1 ? 0 : 1)};  // IL's consume gives the count after it.
   }
 };
 
@@ -115,8 +115,8 @@ class BankedLds : public Memory {
                {{at.in_units(out_)}, {literal(0)}, dwords});
   }
 
-  Word atomic(const Atomic& atomic, const Address& at) override {
-    return write_atomic(atomic, "lds", id(), {at.in_units(out_)});
+  Words atomic(const Atomic& atomic, const Address& at) override {
+    return atomic.write(out_, "lds", id(), {at.in_units(out_)});
   }
 
  private:

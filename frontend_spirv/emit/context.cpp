@@ -15,7 +15,8 @@ const Context::Value& Context::value(Id id) {
 Number Context::number(Id id, Reading reading) {
   const auto& [type, words] = value(id);
   expect(type->scalar.has_value(), "an operand is not a number");
-  const Number typed{this, *type->scalar, words};
+  const Number typed{&out, *type->scalar, words};
+  used_doubles |= typed.scalar == Scalar::f64;
   if (reading == Reading::as_typed || is_real(typed.scalar)) return typed;
   return reading == Reading::as_signed ? typed.as_signed() : typed.as_unsigned();
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <memory>
+#include <utility>
 #include <variant>
 
+#include "frontend_spirv/emit/arithmetic.hpp"
 #include "frontend_spirv/emit/layout.hpp"
-#include "frontend_spirv/emit/number.hpp"
 #include "support/errors.hpp"
 
 namespace vliw5::spirv {
@@ -60,7 +62,7 @@ struct Formula {
 }
 
 // What the parts of the translation of one entry point share.
-class Context : public Arithmetic {
+class Context {
  public:
   Context(const Module& source, const EntryPoint& entry, const Dialect& language, const isa::Target& chip)
       : module(source), function(source.functions.at(entry.function)), dialect(language), target(chip) {}
@@ -69,11 +71,13 @@ class Context : public Arithmetic {
   const Function& function;
   const Dialect& dialect;
   const isa::Target& target;
+  Arithmetic out;
   isa::Metadata metadata;
-  uint32_t line = 0;   // Of the instruction under way.
-  int loop_depth = 0;  // Around it.
+  uint32_t line = 0;     // Of the instruction under way.
+  bool in_loop = false;  // That instruction is.
   // Its block is written out more than once, so its result must have the same registers each time.
   bool is_copied = false;
+  bool used_doubles = false;
 
   struct Value {
     const Type* type;
@@ -130,7 +134,7 @@ std::string emit_shader(const Module& module, const EntryPoint& entry, const Dia
                         const isa::Target& target, const std::string& file);
 // Gives each variable its memory, its names and its first value.
 void make_variables(Context& context);
-// Writes the function's blocks as IL's ifs, loops and switches.
+// Writes the function's blocks as IL's ifs and loops.
 void emit_flow(Context& context);
 
 // Each writes the instruction and gives the words of its result, or gives nothing if it is not of its kind.

@@ -1,21 +1,14 @@
+#include "frontend_il/write/flow.hpp"
+
 #include "frontend_spirv/emit/memory.hpp"
 
 namespace vliw5::spirv {
 namespace {
 
-constexpr Id nowhere = 0;           // No thread goes on from here.
-constexpr Id the_end = UINT32_MAX;  // Of the shader.
-constexpr int max_depth = 100;
-// Up to this depth, the code after an early exit goes in an else. That is cheaper than a break, but takes stack.
-constexpr int max_depth_of_else = 8;
+using il::FlowBlock;
 
-std::vector<Id> successors(const Instruction& exit) {
-  if (exit.op == OpBranch) return {exit[0]};
-  if (exit.op == OpBranchConditional) return {exit[1], exit[2]};
-  std::vector<Id> targets;
-  for (size_t i = 1; exit.op == OpSwitch && i < exit.operands.size(); i += 2) targets.push_back(exit[i]);
-  return targets;
-}
+constexpr int max_loop_depth = 100;
+constexpr size_t longest_chain_of_cases = 8;
 
 [[noreturn]] void refuse_instruction(Op op) {
   const std::string name = name_in("Op", op);
@@ -25,157 +18,136 @@ std::vector<Id> successors(const Instruction& exit) {
   throw InputError(fmt::format("the instruction Op{} is not supported", name));
 }
 
-// Throughout, `end` is the block that a thread gets to by running off the end of the code being written.
+// Makes the graph of the function's blocks. Its loops are those that the module states, so the code before a break
+// stays inside its loop, as a thread that holds a lock needs.
 class FlowEmitter {
  public:
-  explicit FlowEmitter(Context& context) : context_(context) {
-    for (std::vector<Id> open = {context.function.order[0]}; !open.empty();) {
-      const std::vector<Id> targets = successors(block(open.back()).exit);
-      open.pop_back();
-      for (const Id target : std::set(targets.begin(), targets.end()))
-        if (entries_[target]++ == 0) open.push_back(target);
-    }
-  }
+  explicit FlowEmitter(Context& context) : context_(context) {}
 
-  // Gives whether a thread may run off its end.
-  bool region(Id label, Id end) {
-    if (out_.depth() > max_depth) throw InputError(fmt::format("blocks nest more than {} deep", max_depth));
-    while (label != end && label != nowhere) label = is_exit(label) ? leave_for(label) : enter(label, end);
-    return label == end;
+  void run() {
+    const FlowBlock* first = reach(context_.function.order[0], nullptr);
+    for (; !unlinked_.empty(); unlinked_.pop_front()) link(unlinked_.front().first, unlinked_.front().second);
+    il::write_flow(out_, *first);
   }
 
  private:
-  // A loop or a switch that is being written.
-  struct Construct {
-    Id merge = nowhere;
-    Id header = nowhere, next = nowhere;  // Of a loop. `next` is its continue target.
-    Id body = nowhere;                    // Of a loop whose test has moved to its end: the block after the header.
-    Words pending;                        // Of a switch: set in a thread that is leaving the loop around it.
-    bool is_left = false;                 // That way.
+  using Case = std::pair<uint32_t, Id>;
+
+  struct Loop : il::FlowLoop {
+    Id header, merge;
+    const FlowBlock* next_trip;  // Where a branch back to the header leads.
+    int depth;
   };
 
   const Block& block(Id label) const {
-    const auto found = context_.function.blocks.find(label);
-    expect(found != context_.function.blocks.end() && label != the_end, "a branch leads to no block");
-    return found->second;
+    expect(context_.function.blocks.contains(label), "a branch leads to no block");
+    return context_.function.blocks.at(label);
   }
 
-  const Construct* innermost_loop() const {
-    for (auto construct = open_.rbegin(); construct != open_.rend(); ++construct)
-      if (construct->header != nowhere) return &*construct;
-    return nullptr;
+  const FlowBlock* reach(Id label, const Loop* loop) {
+    if (loop && label == loop->merge) loop = static_cast<const Loop*>(loop->outer);
+    if (loop && label == loop->header) return loop->next_trip;
+    if (!labelled_.contains(label)) unlinked_.emplace_back(label, loop);
+    return &labelled_[label];
   }
 
-  bool is_exit(Id label) const {
-    const Construct* loop = innermost_loop();
-    if (label == the_end || (!open_.empty() && label == open_.back().merge)) return true;
-    return loop && (label == loop->merge || label == loop->next || label == loop->header);
-  }
-
-  Id leave_for(Id label) {
-    if (label == the_end) {
-      out_.line("ret");
-    } else if (label == open_.back().merge) {
-      out_.line("break");
-    } else if (label == innermost_loop()->merge) {
-      out_.move(open_.back().pending, {literal(UINT32_MAX)});
-      open_.back().is_left = true;
-      out_.line("break");
-    } else if (label == innermost_loop()->header || continue_construct()) {
-      test_again();
-      out_.line("continue");
-    }
-    return nowhere;
-  }
-
-  // IL's continue goes straight to the top of its loop, so each has a copy of the code before that.
-  bool continue_construct() {
-    const Construct loop = *innermost_loop();
-    return copy(entries_[loop.next] > 1, [&] { return region(enter(loop.next, loop.header), loop.header); });
-  }
-
-  bool copy(bool is_one_of_several, auto write) {
-    expect(++copy_depth_ <= max_depth, "its control flow is not structured");
-    const bool was_copied = std::exchange(context_.is_copied, context_.is_copied || is_one_of_several);
-    std::set<Id> outer = std::exchange(written_, {});
-    const bool runs_off = write();
-    written_ = std::move(outer);
-    context_.is_copied = was_copied;
-    --copy_depth_;
-    return runs_off;
-  }
-
-  // These write a block with whatever it heads, and give the next.
-  Id enter(Id label, Id end) {
-    expect(written_.insert(label).second, "its control flow is not structured");
-    const std::optional<Instruction>& merge = block(label).merge;
-    if (!block(label).is_loop()) return contents(label, end);
-    const Construct loop{(*merge)[0], label, (*merge)[1], body_after_test(label)};
-    if (loop.body != nowhere) {
-      copy(true, [&] { return straight_part(label), true; });
-      open_if(context_.number(block(label).exit[0]).words[0], block(label).exit[1] == loop.body);
-      edge(label, loop.body);
-    }
-    out_.open("whileloop");
-    open_.push_back(loop);
-    ++context_.loop_depth;
-    const Id first = loop.body != nowhere ? loop.body : contents(label, loop.next);
-    if (region(first, loop.next) && (loop.next == label || continue_construct())) test_again();
-    --context_.loop_depth;
-    open_.pop_back();
-    out_.close("endloop");
-    if (loop.body != nowhere) {
-      out_.otherwise();
-      edge(label, loop.merge);
-      out_.close("endif");
-    }
-    return reached(loop.merge);
+  FlowBlock::Exit edge(Id from, Id to, const Loop* loop) {
+    return {reach(to, loop), [=, this] { set_phis(from, to); }};
   }
 
   // A test at the top of a loop takes a clause of its own, so it moves to the end, as clang's do. [loop] keeps it.
-  Id body_after_test(Id header) const {
-    const Block& own = block(header);
-    const Id merge = (*own.merge)[0];
-    const bool stays = ((*own.merge)[2] & LoopControlDontUnrollMask) != 0;
-    if (stays || own.exit.op != OpBranchConditional || out_.depth() >= max_depth_of_else) return nowhere;
-    const Id body = own.exit[1] == merge ? own.exit[2] : own.exit[2] == merge ? own.exit[1] : nowhere;
-    return body == header || body == merge ? nowhere : body;
+  bool has_test_to_move(Id header) const {
+    const Instruction &merge = *block(header).merge, &exit = block(header).exit;
+    if ((merge[2] & LoopControlDontUnrollMask) != 0 || exit.op != OpBranchConditional) return false;
+    return (exit[1] == merge[0]) != (exit[2] == merge[0]) && exit[1] != header && exit[2] != header;
   }
 
-  void test_again() {
-    const Construct loop = *innermost_loop();
-    if (loop.body != nowhere) copy(true, [&] { return region(contents(loop.header, loop.body), loop.body); });
-  }
-
-  Id reached(Id merge) { return entries_[merge] > 0 ? merge : nowhere; }
-
-  void straight_part(Id label) {
+  void link(Id label, const Loop* loop) {
+    FlowBlock& first = labelled_[label];
     const Block& own = block(label);
-    // A copy, since the next turn of a loop sets all its phis at once.
+    context_.line = own.exit.line;
+    if (!own.is_loop()) return link_exits(first, label, loop);
+    Loop& inner = loops_.emplace_back(Loop{{&first, loop}, label, (*own.merge)[0], &first, loop ? loop->depth + 1 : 1});
+    if (inner.depth > max_loop_depth) throw InputError(fmt::format("loops nest more than {} deep", max_loop_depth));
+    if (!has_test_to_move(label)) return link_exits(first, label, &inner);
+
+    // The header is written both before the loop and at its end.
+    FlowBlock &top = added_.emplace_back(FlowBlock{&inner}), &last = added_.emplace_back(FlowBlock{&inner});
+    inner.top = &top;
+    inner.next_trip = &last;
+    first.loop = loop;
+    for (FlowBlock* test : {&first, &last}) {
+      test->write = [=, this] { return write_block(label, test->loop, true); };
+      test->exits = {edge(label, own.exit[1], &inner), edge(label, own.exit[2], &inner)};
+      FlowBlock::Exit& to_body = test->exits[own.exit[1] == inner.merge];
+      top.exits = {to_body};
+      to_body = {&top};
+    }
+  }
+
+  void link_exits(FlowBlock& made, Id label, const Loop* loop) {
+    const Instruction& exit = block(label).exit;
+    made.loop = loop;
+    made.write = [=, this] { return write_block(label, loop, false); };
+    if (exit.op == OpSwitch)
+      made.exits = {choose(label, loop, cases_of(exit))};
+    else if (exit.op == OpBranch)
+      made.exits = {edge(label, exit[0], loop)};
+    else if (exit.op != OpBranchConditional)
+      made.exits = {{&end_}};
+    else if (discards_and_runs_on(exit, loop))
+      made.exits = {edge(label, exit[2], loop)};
+    else
+      made.exits = {edge(label, exit[1], loop), edge(label, exit[2], loop)};
+  }
+
+  std::vector<Case> cases_of(const Instruction& choice) const {
+    const Type& selector = context_.module.type(context_.module.definition(choice[0]).type);
+    if (selector.words != 1) throw InputError("a switch takes a 32-bit integer");
+    std::map<uint32_t, Id> cases;
+    for (size_t i = 2; i < choice.operands.size(); i += 2) cases[choice[i]] = choice[i + 1];
+    return {cases.begin(), cases.end()};
+  }
+
+  // A chain of tests that ends at the default. A long one would nest too deep, so it is halved.
+  FlowBlock::Exit choose(Id label, const Loop* loop, std::span<const Case> cases) {
+    const Instruction& choice = block(label).exit;
+    if (cases.empty()) return edge(label, choice[1], loop);
+    const size_t half = cases.size() > longest_chain_of_cases ? cases.size() / 2 : 0;
+    const auto test = [&choice, half, value = cases[half].first, this] {
+      const Number selector = context_.number(choice[0], Reading::as_unsigned);
+      return (half > 0 ? selector < selector.bits(value) : equal(selector, selector.bits(value))).words;
+    };
+    const FlowBlock::Exit yes = half > 0 ? choose(label, loop, cases.first(half)) : edge(label, cases[0].second, loop);
+    const FlowBlock::Exit no = choose(label, loop, cases.subspan(half > 0 ? half : 1));
+    return {&added_.emplace_back(FlowBlock{loop, test, {yes, no}})};
+  }
+
+  // A killed pixel runs on without effect, which only a loop need prevent.
+  bool discards_and_runs_on(const Instruction& branch, bool in_loop) const {
+    return !in_loop && block(branch[1]).body.empty() && block(branch[1]).exit.op == OpKill;
+  }
+
+  // Gives the condition of its branch.
+  Words write_block(Id label, bool in_loop, bool is_copied) {
+    const Block& own = block(label);
+    context_.in_loop = in_loop;
+    context_.is_copied = is_copied;
+    // A copy, since the next trip of a loop sets all its phis at once.
     for (const Instruction& phi : own.phis) context_.define(phi, out_.each("mov", {phi_registers(phi)}));
     for (const Instruction& instruction : own.body) write(instruction);
     context_.settle_memories();
-    context_.products.clear();
+    out_.products.clear();
     start(own.exit);
-  }
-
-  Id contents(Id label, Id end) {
-    straight_part(label);
-    const Block& own = block(label);
-    const bool selects = own.merge && own.merge->op == OpSelectionMerge;
-    const Id merge = selects ? (*own.merge)[0] : nowhere;
-    switch (own.exit.op) {
-      case OpBranch: return edge(label, own.exit[0]);
-      case OpBranchConditional: return branch(label, merge, end);
-      case OpSwitch: return choose(label, merge);
-      case OpReturn:
-        for (const auto& memory : context_.memories) memory->finish();
-        context_.spend(context_.memories.size());
-        return the_end;
-      case OpKill:
-      case OpTerminateInvocation: return discard();
-      default: return nowhere;
+    if (own.exit.op == OpKill || own.exit.op == OpTerminateInvocation) discard(literal(UINT32_MAX));
+    if (own.exit.op == OpReturn) {
+      context_.spend(context_.memories.size());
+      for (const auto& memory : context_.memories) memory->finish();
     }
+    if (own.exit.op != OpBranchConditional) return {};
+    const Word condition = context_.number(own.exit[0]).words[0];
+    if (discards_and_runs_on(own.exit, in_loop)) discard(condition);
+    return {condition};
   }
 
   void start(const Instruction& instruction) {
@@ -185,35 +157,33 @@ class FlowEmitter {
 
   void write(const Instruction& instruction) {
     start(instruction);
-    context_.precise = context_.module.decoration(instruction.id, DecorationNoContraction).has_value();
+    out_.precise = context_.module.decoration(instruction.id, DecorationNoContraction).has_value();
     if (instruction.op == OpNop) return;
-    if (instruction.op == OpDemoteToHelperInvocation) return kill();
+    if (instruction.op == OpDemoteToHelperInvocation) return discard(literal(UINT32_MAX));
     for (const auto part : {emit_marked, emit_access, emit_operation, emit_intrinsic, emit_image})
       if (const std::optional<Words> words = part(context_, instruction)) return context_.define(instruction, *words);
     refuse_instruction(instruction.op);
   }
 
-  void kill() {
+  void discard(const Word& condition) {
     context_.settle_memories();
-    out_.write("discard_logicalnz", "", {{literal(UINT32_MAX)}});
-  }
-
-  // A killed pixel runs on without effect, which only a loop need prevent.
-  Id discard() {
-    kill();
-    return context_.loop_depth > 0 ? the_end : nowhere;
+    out_.write("discard_logicalnz", "", {{condition}});
   }
 
   const Words& phi_registers(const Instruction& phi) {
     const Type& type = context_.module.type(phi.type);
     if (type.words == 0 || type.words > max_value_words) refuse_choice();
     context_.spend(type.words);
-    Words& registers = phi_registers_[&phi];
+    Words& registers = phi_registers_[phi.id];
     if (registers.empty()) registers = out_.new_registers(type.words);
     return registers;
   }
 
-  Id edge(Id from, Id to) {
+  void set_phis(Id from, Id to) {
+    // HLSL's [branch]. A fence is no instruction, but keeps the compiler from computing both sides.
+    const std::optional<Instruction>& merge = block(from).merge;
+    const bool selects = merge && merge->op == OpSelectionMerge;
+    if (selects && ((*merge)[1] & SelectionControlDontFlattenMask) != 0 && to != (*merge)[0]) out_.line("fence_lds");
     for (const Instruction& phi : block(to).phis) {
       size_t pair = 0;
       while (phi[pair + 1] != from) pair += 2;
@@ -222,95 +192,20 @@ class FlowEmitter {
       expect(value.size() == registers.size(), "the values of a phi differ in size");
       out_.move(registers, value);
     }
-    return to;
-  }
-
-  void open_if(const Word& condition, bool wanted) {
-    out_.open(fmt::format("if_logical{} {}", wanted ? "nz" : "z", out_.operand({condition})));
-  }
-
-  bool only_kills(Id label) const {
-    const Block& own = block(label);
-    return own.body.empty() && own.exit.op == OpKill && context_.loop_depth == 0;
-  }
-
-  Id branch(Id label, Id merge, Id end) {
-    const Instruction& exit = block(label).exit;
-    const Word condition = context_.number(exit[0]).words[0];
-    const Id yes = exit[1], no = exit[2];
-    if (yes == no) return edge(label, yes);
-    if (only_kills(yes)) {
-      out_.write("discard_logicalnz", "", {{condition}});
-      if (no == merge) return edge(label, no);
-    }
-    const bool one_side_leaves = entries_[merge] == 1 && (yes == merge || no == merge);
-    if (merge != nowhere && !(one_side_leaves && out_.depth() < max_depth_of_else)) {
-      const bool yes_first = yes != merge;
-      open_if(condition, yes_first);
-      // HLSL's [branch]. A fence is no instruction, but keeps the compiler from computing both sides.
-      if (((*block(label).merge)[1] & SelectionControlDontFlattenMask) != 0) out_.line("fence_lds");
-      region(edge(label, yes_first ? yes : no), merge);
-      out_.otherwise();
-      region(edge(label, yes_first ? no : yes), merge);
-      out_.close("endif");
-      return reached(merge);
-    }
-    const auto jumps = [&](Id target) { return target != end && is_exit(target); };
-    const bool yes_leaves = merge != nowhere ? no == merge : jumps(yes) || (!jumps(no) && yes == end);
-    const Id staying = yes_leaves ? no : yes;
-    open_if(condition, yes_leaves);
-    if (!region(edge(label, yes_leaves ? yes : no), end)) {
-      out_.close("endif");
-      return edge(label, staying);
-    }
-    out_.otherwise();
-    region(edge(label, staying), end);
-    out_.close("endif");
-    return end;
-  }
-
-  // A case that falls into another gets a copy of it.
-  Id choose(Id label, Id merge) {
-    const Instruction& exit = block(label).exit;
-    const Words selector = context_.number(exit[0]).words;
-    if (selector.size() != 1) throw InputError("a switch takes a 32-bit integer");
-    expect(merge != nowhere, "its control flow is not structured");
-    std::map<Id, std::vector<std::string>> cases = {{exit[1], {"default"}}};
-    for (size_t i = 2; i < exit.operands.size(); i += 2)
-      cases[exit[i + 1]].push_back(fmt::format("case {:#x}", exit[i]));
-    const bool falls_through = std::ranges::any_of(cases, [&](const auto& one) {
-      return one.first != merge && !is_exit(one.first) && entries_[one.first] > 1 + block(one.first).is_loop();
-    });
-    open_.push_back({.merge = merge, .pending = out_.new_registers(1)});
-    if (context_.loop_depth > 0) out_.move(open_.back().pending, {literal(0)});
-    out_.open("switch " + out_.operand(selector));
-    for (const auto& [target, labels] : cases) {
-      for (const std::string& text : labels) out_.line(text);
-      copy(falls_through, [&, to = target] { return region(edge(label, to), merge); });
-      out_.line("break");
-    }
-    out_.close("endswitch");
-    const Construct done = std::move(open_.back());
-    open_.pop_back();
-    if (done.is_left) {
-      open_if(done.pending[0], true);
-      leave_for(innermost_loop()->merge);
-      out_.close("endif");
-    }
-    return reached(merge);
   }
 
   Context& context_;
-  il::Writer& out_ = context_.out;
-  std::map<Id, int> entries_;  // How many blocks that can be reached branch to each.
-  std::map<const Instruction*, Words> phi_registers_;
-  std::vector<Construct> open_;
-  std::set<Id> written_;
-  int copy_depth_ = 0;
+  Arithmetic& out_ = context_.out;
+  std::map<Id, FlowBlock> labelled_;
+  std::deque<FlowBlock> added_;
+  FlowBlock end_;
+  std::deque<Loop> loops_;
+  std::deque<std::pair<Id, const Loop*>> unlinked_;
+  std::map<Id, Words> phi_registers_;
 };
 
 }  // namespace
 
-void emit_flow(Context& context) { FlowEmitter(context).region(context.function.order[0], the_end); }
+void emit_flow(Context& context) { FlowEmitter(context).run(); }
 
 }  // namespace vliw5::spirv

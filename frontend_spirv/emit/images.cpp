@@ -59,7 +59,7 @@ class Handle : public Memory {
  private:
   Number sizes_and_levels() {
     id();
-    return {&context_, Scalar::u32, sizes()};
+    return {&context_.out, Scalar::u32, sizes()};
   }
 
   const Instruction& image() const {
@@ -76,7 +76,7 @@ class Handle : public Memory {
 class Texel : public Memory {
  public:
   Texel(Context& context, uint32_t uav, Words place) : Memory(context), uav_(uav), place_(std::move(place)) {}
-  Word atomic(const Atomic& atomic, const Address&) override { return write_atomic(atomic, "uav", uav_, place_); }
+  Words atomic(const Atomic& atomic, const Address&) override { return atomic.write(out_, "uav", uav_, place_); }
 
  private:
   uint32_t uav_;
@@ -213,7 +213,7 @@ class ImageEmitter {
         sampling("fetch4") + fmt::format("_compselect({})", "xyzw"[context_.module.number(instruction_[2]) % 4]);
     const std::optional<Id> apart = optional(ImageOperandsConstOffsetsShift);
     if (!apart) return read(op, coordinates(image()), offset());
-    const Number offsets{&context_, Scalar::i32, context_.value(*apart).words};
+    const Number offsets{&context_.out, Scalar::i32, context_.value(*apart).words};
     Words texels;
     for (size_t i = 0; i < isa::channels; ++i)
       texels.push_back(read(op, coordinates(image()), offsets.slice(2 * i, 2))[3]);
@@ -230,7 +230,7 @@ class ImageEmitter {
     address.words.resize(isa::channels, literal(0));
     address.words.back() = level.words[0];
     const Words texel = read(fmt::format("load_resource({})", from.id()), address, offset());
-    return if_present(level, {&context_, Scalar::u32, texel}).words;
+    return if_present(level, {&context_.out, Scalar::u32, texel}).words;
   }
 
   Words place_in(const Handle& writable) {

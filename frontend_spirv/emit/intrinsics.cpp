@@ -29,7 +29,7 @@ Number sine(In x) { return apply({"sin_vec_normalize"}, {x}); }
 Number cosine(In x) { return apply({"cos_vec_normalize"}, {x}); }
 
 Number clamp(In x, In low, In high) {
-  return low.known() == 0.0F && high.known() == 1.0F ? saturated(x) : clamped(x, low, high);
+  return known(low) == 0.0F && known(high) == 1.0F ? saturated(x) : clamped(x, low, high);
 }
 
 Number smooth_step(In low, In high, In x) {
@@ -45,7 +45,7 @@ Number sign(In x) {
 
 // As in Direct3D's compiler, a small whole exponent gives multiplies, which also serve a negative base.
 Number power(In x, In y) {
-  const float exponent = y.known().value_or(0);
+  const float exponent = known(y).value_or(0);
   if (exponent == 1) return x;
   if (exponent < 1 || exponent > 16 || exponent != std::floor(exponent))
     return power_of_two(apply({"mul"}, {binary_logarithm(x), y}));
@@ -78,7 +78,7 @@ Number angle_of(In y, In x) {
   const Number t = apply({"mul"}, {select(steep, across, up), x.constant(1) / select(steep, up, across)});
   const Number octant = t * polynomial(t * t, {0.0208351, -0.0851330, 0.1801410, -0.3302995, 0.9998660});
   const Number quadrant = folded(steep, octant, pi / 2);
-  if (x.known() == 1.0F) return select(least < -least, -quadrant, quadrant);
+  if (known(x) == 1.0F) return select(least < -least, -quadrant, quadrant);
   const Number half = quadrant + (x.constant(-pi) & (x < -x));
   return select((least < -least) & (most >= -most), -half, half);
 }
@@ -107,9 +107,9 @@ Number refracted(In ray, In normal, In any_ratio) {
 // The significand and the exponent.
 std::pair<Number, Number> split_exponent(In x) {
   if (x.scalar == f64) {
-    Number significand{x.arithmetic, f64}, exponent{x.arithmetic, i32};
+    Number significand{x.out, f64}, exponent{x.out, i32};
     for (size_t i = 0; i < x.size(); ++i) {
-      const Words parts = x.arithmetic->out.once("dfrexp", {x[i].words}, isa::channels);
+      const Words parts = x.out->once("dfrexp", {x[i].words}, isa::channels);
       exponent.words.push_back(parts[1]);
       il::append(significand.words, il::part(parts, 2, 2));
     }
@@ -268,7 +268,7 @@ Number two_results(Context& context, const Instruction& call, const std::pair<Nu
   if (call.operands.size() < 4) return joined({results.first, results.second});
   const Pointer& to = context.pointer(call[3]);
   expect(!to.elements && to.layout->type->scalar, "a result does not fit where it is stored");
-  store(to, converted(results.second, *to.layout->type->scalar).words);
+  store(to, cast(results.second, *to.layout->type->scalar).words);
   return results.first;
 }
 

@@ -27,15 +27,15 @@ std::string mark_on(const Module& module, const Instruction& product) {
 std::optional<Words> updated(Context& context, const Instruction& update, In whole_value) {
   const Number old = context.number(update[0]);
   if (is_real(old.scalar) || whole_value.scalar <= old.scalar) return std::nullopt;
-  const Number b = whole_value.slice(0, std::min(whole_value.size(), old.size())), a = converted(old, b.scalar);
+  const Number b = whole_value.slice(0, std::min(whole_value.size(), old.size())), a = cast(old, b.scalar);
   switch (update.op) {
-    case OpIAdd: return converted(a + b, old.scalar).words;
-    case OpISub: return converted(a - b, old.scalar).words;
-    case OpIMul: return converted(a * b, old.scalar).words;
+    case OpIAdd: return cast(a + b, old.scalar).words;
+    case OpISub: return cast(a - b, old.scalar).words;
+    case OpIMul: return cast(a * b, old.scalar).words;
     case OpSDiv:
-    case OpUDiv: return converted(a / b, old.scalar).words;
+    case OpUDiv: return cast(a / b, old.scalar).words;
     case OpSMod:
-    case OpUMod: return converted(remainder(a, b), old.scalar).words;
+    case OpUMod: return cast(remainder(a, b), old.scalar).words;
     default: throw InputError("glslang cannot update a matrix of integers with floats");
   }
 }

@@ -11,8 +11,13 @@ constexpr Ports texture_ports{"i", 128, "textures and read-only buffers"};
 
 struct Atomic {
   std::string_view operation;  // As IL ends its name: "add", "umin", "cmp_xchg".
-  Word value, comparand;
+  Word value;
+  Words compared;
   bool returns = false;
+
+  Words write(il::Writer& out, std::string_view space, uint32_t id, const Words& address) const {
+    return out.atomic(space, id, operation, returns, address, {value}, compared);
+  }
 };
 
 // Where a variable lies. It takes its place on the chip only when it is used.
@@ -26,7 +31,7 @@ class Memory {
   // Of one to four dwords in a row.
   virtual Words load(const Address&, size_t /*dwords*/) { refuse(); }
   virtual void store(const Address&, const Words& /*dwords*/) { refuse(); }
-  virtual Word atomic(const Atomic&, const Address&) { refuse(); }
+  virtual Words atomic(const Atomic&, const Address&) { refuse(); }
   virtual Word size_in_bytes() { refuse(); }
 
   virtual void note_read(const Layout& /*part*/) {}
@@ -46,8 +51,6 @@ class Memory {
     for (isa::Variable* name : names) name->port = fmt::format("{}{}", family.prefix, *id_);
     return true;
   }
-  // The space is "uav" or "lds". Gives the old value, if that is wanted.
-  Word write_atomic(const Atomic& atomic, std::string_view space, uint32_t id, const Words& address);
   Words sizes();  // Which the launch puts in a constant.
 
   Context& context_;

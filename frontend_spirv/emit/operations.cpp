@@ -17,7 +17,6 @@ Number modulo(In a, In b) {
   return select(differ(rest, zero) & ((rest ^ b) < zero), rest + b, rest);
 }
 
-Number lie_apart(In a, In b) { return (a < b) | (b < a); }
 Number any(In a) { return a.size() == 1 ? a : a[0] | any(a.slice(1, a.size() - 1)); }
 Number all(In a) { return a.size() == 1 ? a : a[0] & all(a.slice(1, a.size() - 1)); }
 Number whole_product(In a, In b) { return joined({a * b, apply(high_products, {a, b})}); }
@@ -31,7 +30,7 @@ Number field(In word, In offset, In width) {
 }
 
 const Formula operation_formulas[] = {
-    {{OpSNegate, OpFNegate}, Unary(operator-)},
+    {{OpSNegate, OpFNegate}, [](In a) { return -a; }},
     {{OpIAdd, OpFAdd}, Binary(operator+)},
     {{OpISub, OpFSub}, Binary(operator-)},
     {{OpIMul, OpFMul, OpVectorTimesScalar, OpMatrixTimesScalar}, Binary(operator*)},
@@ -121,20 +120,20 @@ std::optional<Number> on_numbers(Context& context, const Instruction& instructio
   const auto in = [&](size_t operand) { return context.number(instruction[operand]); };
   const auto matrix = [&](size_t operand) { return context.columns(instruction[operand]); };
   const auto result = [&] {
-    return Number{&context, context.module.type(instruction.type).scalar.value_or(Scalar::u32)};
+    return Number{&context.out, context.module.type(instruction.type).scalar.value_or(Scalar::u32)};
   };
   Op op = instruction.op;
   if (context.dialect.direct3d && (op == OpSMod || op == OpFMod)) op = OpSRem;
   switch (op) {
     case OpBitFieldInsert:
       return unless_whole(in(3), apply({.i32 = "ubit_insert"}, {in(3), in(2), in(1), in(0)}), in(1));
-    case OpConvertFToU: return converted(in(0), result().as_unsigned().scalar);
-    case OpConvertFToS: return converted(in(0), result().as_signed().scalar);
+    case OpConvertFToU: return cast(in(0), result().as_unsigned().scalar);
+    case OpConvertFToS: return cast(in(0), result().as_signed().scalar);
     case OpConvertSToF:
-    case OpSConvert: return converted(in(0).as_signed(), result().scalar);
+    case OpSConvert: return cast(in(0).as_signed(), result().scalar);
     case OpConvertUToF:
-    case OpUConvert: return converted(in(0).as_unsigned(), result().scalar);
-    case OpFConvert: return converted(in(0), result().scalar);
+    case OpUConvert: return cast(in(0).as_unsigned(), result().scalar);
+    case OpFConvert: return cast(in(0), result().scalar);
     case OpTranspose: return joined(transposed(matrix(0)));
     case OpMatrixTimesVector: return combination(matrix(0), in(1));
     case OpVectorTimesMatrix: return each_of(matrix(1), [&](In column) { return dot(in(0), column); });
@@ -181,8 +180,8 @@ std::optional<Words> on_words(Context& context, const Instruction& instruction) 
     }
     case OpSelect: {
       const Scalar scalar = value(1).type->scalar.value_or(Scalar::u32);
-      return select(context.number(instruction[0]), {&context, scalar, value(1).words},
-                    {&context, scalar, value(2).words})
+      return select(context.number(instruction[0]), {&context.out, scalar, value(1).words},
+                    {&context.out, scalar, value(2).words})
           .words;
     }
     default: return std::nullopt;

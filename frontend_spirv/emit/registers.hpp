@@ -26,7 +26,7 @@ class Registers : public Memory {
  protected:
   virtual std::string declared_name() = 0;  // Such as "x3".
 
-  Number number(Words words) const { return {&context_, Scalar::u32, std::move(words)}; }
+  Number number(Words words) const { return {&context_.out, Scalar::u32, std::move(words)}; }
 
   // The channels that hold as many of a run of dwords as one instruction can reach. If the first dword's channel is
   // not known, they are its whole register, and the number of that channel follows.
@@ -114,9 +114,7 @@ class Constants : public Registers {
   }
 
   void declare() override {
-    if (!id_) return;
-    out_.declare(fmt::format("dcl_cb cb{}[{}]", *id_, count_));
-    if (!contents.empty()) context_.metadata.constant_data[static_cast<int>(*id_)] = contents;
+    if (id_) out_.declare(fmt::format("dcl_cb cb{}[{}]", *id_, count_));
   }
 
   // Makes it longer, and gives the first of the new bytes.
@@ -141,40 +139,33 @@ class Constants : public Registers {
   }
 
   std::map<const Layout*, isa::Variable*> members;  // By the layout of their numbers.
-  std::vector<uint32_t> contents;                   // If the shader brings them itself.
 
  private:
   std::string declared_name() override { return fmt::format("cb{}", id()); }
 };
 
-// A variable that only ever holds one constant. As in Direct3D, it lies in a constant buffer if it is indexed.
-class Table : public Memory {
+// The arrays that only ever hold one constant. As in Direct3D, they lie in a constant buffer that the shader brings.
+class Tables : public Constants {
  public:
-  Table(Context& context, Constants& tables, const Layout& layout, const Words& words)
-      : Memory(context), tables_(tables), layout_(layout), words_(words) {}
+  using Constants::Constants;
+
+  Pointer add(const Layout& layout, const Words& literals) {
+    const uint32_t start = reserve(layout.bytes);
+    const std::vector<uint32_t> offsets = layout.word_offsets();
+    contents_.resize(size_t{count_} * isa::channels);
+    for (size_t i = 0; i < offsets.size(); ++i) contents_[(start + offsets[i]) / word_bytes] = literals[i].value;
+    return {this, &layout, {{}, start}};
+  }
 
   void store(const Address&, const Words&) override {}
 
-  Words load(const Address& at, size_t dwords) override {
-    std::vector<uint32_t>& contents = tables_.contents;
-    if (!start_) {
-      start_ = tables_.reserve(layout_.bytes);
-      contents.resize(round_up(*start_ + layout_.bytes, register_bytes) / word_bytes);
-      const std::vector<uint32_t> offsets = layout_.word_offsets();
-      for (size_t i = 0; i < offsets.size(); ++i) contents[(*start_ + offsets[i]) / word_bytes] = words_[i].value;
-    }
-    if (!at.terms.empty()) return tables_.load(at.plus(*start_), dwords);
-    Words known;
-    for (size_t i = (*start_ + at.offset) / word_bytes; known.size() < dwords; ++i)
-      known.push_back(literal(i < contents.size() ? contents[i] : 0));
-    return known;
+  void declare() override {
+    Constants::declare();
+    if (id_) context_.metadata.constant_data[static_cast<int>(*id_)] = contents_;
   }
 
  private:
-  Constants& tables_;
-  const Layout& layout_;
-  const Words& words_;
-  std::optional<uint32_t> start_;
+  std::vector<uint32_t> contents_;
 };
 
 }  // namespace vliw5::spirv

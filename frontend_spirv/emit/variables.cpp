@@ -15,11 +15,11 @@ class InputVector : public Memory {
   InputVector(Context& context, std::function<Words()> make) : Memory(context), make_(std::move(make)) {}
 
   Words load(const Address& at, size_t dwords) override {
-    const Number vector{&context_, Scalar::u32, make_()};
+    const Number vector{&context_.out, Scalar::u32, make_()};
     Address inside{at.terms, at.offset % register_bytes};
     std::erase_if(inside.terms, [](const Address::Term& term) { return term.stride >= register_bytes; });
     const Word channel = inside.in_units(out_, word_bytes);
-    if (!channel.is_literal()) return pick(vector, {&context_, Scalar::u32, {channel}}).words;
+    if (!channel.is_literal()) return pick(vector, {&context_.out, Scalar::u32, {channel}}).words;
     return vector.slice(channel.value, dwords).words;
   }
 
@@ -112,7 +112,7 @@ class VariableMaker {
     if (is_table && tables_.contains(value)) return tables_[value];
     const Layout& layout = context_.add_layout(type, Packing::spread);
     if (!is_table) return {&context_.add_memory<Private>(layout.bytes), &layout};
-    return tables_[value] = {&context_.add_memory<Table>(table_buffer_, layout, context_.value(value).words), &layout};
+    return tables_[value] = table_buffer_.add(layout, context_.value(value).words);
   }
 
   Pointer shared(const Type& type) {
@@ -158,8 +158,8 @@ class VariableMaker {
     } else {
       isa::Variable& varying = context_.add_variable({name, Kind::varying, "", "float32", 0, {{2, word_bytes}}});
       make = [&context = context_, &varying] {
-        const Number pixel{&context, Scalar::f32, position(context)};
-        const Number step{&context, Scalar::f32, context.loose_constants->add_filled(varying)};
+        const Number pixel{&context.out, Scalar::f32, position(context)};
+        const Number step{&context.out, Scalar::f32, context.loose_constants->add_filled(varying)};
         return joined({pixel.slice(0, 2) * step.slice(0, 2), pixel.constant(0), pixel.constant(1)}).words;
       };
     }
@@ -316,7 +316,7 @@ class VariableMaker {
   Context& context_;
   const Module& module_ = context_.module;
   const std::map<Id, Id> stored_ = stored_values(context_.function);
-  Constants& table_buffer_ = context_.add_memory<Constants>(0);
+  Tables& table_buffer_ = context_.add_memory<Tables>(0);
   Constants& launch_buffer_ = context_.add_memory<Constants>(isa::launch_constant::count * register_bytes);
   std::map<std::pair<std::string, Op>, Memory*> handles_;
   std::map<Id, Pointer> tables_;  // By their constants.

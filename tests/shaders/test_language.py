@@ -224,6 +224,31 @@ def test_a_loops_test_moves_to_its_end_unless_the_source_asks_for_a_loop():
     assert [clauses_in_loop(""), clauses_in_loop("[loop]")] == [1, 2]
 
 
+def test_the_code_before_a_break_runs_inside_its_loop():
+    body = """[loop] for (int tries = 0; tries < 100; ++tries) {
+          int was_held;
+          InterlockedExchange(o[0], 1, was_held);
+          if (!was_held) { o[1] += i; DeviceMemoryBarrier(); InterlockedExchange(o[0], 0, was_held); break; }
+        }"""
+    shader = compute("globallycoherent RWStructuredBuffer<int> o;", body, 64)
+    assert run(shader, {"o": [0, 0]}, grid=64).tolist() == [0, sum(range(64))]
+
+
+@pytest.mark.parametrize(
+    "statement", ["if (x < 4) x += 0; else discard;", "while (x >= 4) { if (x > 9) discard; ++x; }"]
+)
+def test_a_discard_in_an_else_or_an_endless_loop(statement):
+    shader = f"float main(float4 p : SV_Position) : SV_Target {{ int x = p.x; {statement} return x + 1; }}"
+    assert run(shader, {}, ["SV_Target"], domain=(8, 1)).tolist() == [[1, 2, 3, 4, 0, 0, 0, 0]]
+
+
+def test_a_long_switch():
+    cases = "".join(f"case {k}: x += {k * k + 1}; {'break;' * (k % 4 != 0)}" for k in range(-20, 20, 2))
+    body = f"int x = 0; switch ((int)i - 32) {{ {cases} default: x = -1; }} o[i] = x;"
+    wanted = [k * k + 1 + (k % 4 == 0) * ((k + 2) ** 2 + 1) if k in range(-20, 20, 2) else -1 for k in range(-32, 32)]
+    assert run(compute("RWStructuredBuffer<int> o;", body, 64), {"o": "zeros:64"}, grid=64).tolist() == wanted
+
+
 class Jump(Exception):
     pass
 

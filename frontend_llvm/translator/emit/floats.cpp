@@ -14,21 +14,21 @@ class FloatOperation {
   FloatOperation(Context& context, const llvm::Instruction& instruction)
       : context_(context), instruction_(instruction) {}
 
-  std::optional<Words> result() {
+  std::optional<Number> result() {
     using llvm::Instruction;
     switch (instruction_.getOpcode()) {
-      case Instruction::FNeg: return with_sign_modifier(operand(0), "_neg(xyzw)");
-      case Instruction::FAdd: return apply("add", "dadd", operands(2));
-      case Instruction::FSub: return difference();
-      case Instruction::FMul: return apply("mul_ieee", "dmul", operands(2));
-      case Instruction::FDiv: return quotient();
-      case Instruction::FCmp: return comparison(llvm::cast<FCmpInst>(instruction_).getPredicate());
-      case Instruction::FPExt: return widened();
-      case Instruction::FPTrunc: return narrowed();
-      case Instruction::FPToSI: return wrapped(out_, apply("ftoi", "dtoi", operands(1), 1), result_shape_);
-      case Instruction::FPToUI: return wrapped(out_, apply("ftou", "dtou", operands(1), 1), result_shape_);
-      case Instruction::SIToFP: return from_integer("itof", "itod", sign_extended(out_, operand(0), shape_));
-      case Instruction::UIToFP: return from_integer("utof", "utod", zero_extended(out_, operand(0), shape_));
+      case Instruction::FNeg: return -real(0);
+      case Instruction::FAdd: return sum(real(0), real(1));
+      case Instruction::FSub: return difference(real(0), real(1));
+      case Instruction::FMul: return product(real(0), real(1));
+      case Instruction::FDiv: return division();
+      case Instruction::FCmp: return comparison(llvm::cast<FCmpInst>(instruction_).getPredicate(), real(0), real(1));
+      case Instruction::FPExt:
+      case Instruction::FPTrunc: return converted(shape_.bits == 16 ? from_half() : real(0), real_type(result_shape_));
+      case Instruction::FPToSI: return to_integer(Scalar::i32);
+      case Instruction::FPToUI: return to_integer(Scalar::u32);
+      case Instruction::SIToFP: return from_integer(Scalar::i32, sign_extended(out_, operand(0), shape_));
+      case Instruction::UIToFP: return from_integer(Scalar::u32, zero_extended(out_, operand(0), shape_));
       case Instruction::Call: return intrinsic(llvm::cast<llvm::CallInst>(instruction_).getIntrinsicID());
       default: return {};
     }
@@ -36,97 +36,60 @@ class FloatOperation {
 
  private:
   Words operand(unsigned index) { return context_.operand(instruction_, index); }
+  Number real(unsigned index) { return {&out_, real_type(shape_), operand(index)}; }
 
-  std::vector<Words> operands(unsigned count) {
-    std::vector<Words> all;
-    for (unsigned i = 0; i < count; ++i) all.push_back(operand(i));
-    return all;
-  }
-
-  Words on_doubles(std::string_view op, const std::vector<Words>& sources, size_t result_words = 2) {
+  Scalar real_type(Shape shape) const {
+    if (shape.bits == 32) return Scalar::f32;
+    if (shape.bits != 64) refuse_unhandled(instruction_);
     context_.require("doubles", instruction_, "double precision", "hd3870, hd4870 or hd5870");
-    return out_.each_element(op, shape_.count, sources, result_words);
+    return Scalar::f64;
   }
 
-  Words apply(std::string_view op, std::string_view double_op, const std::vector<Words>& sources,
-              size_t double_result_words = 2) {
-    if (shape_.bits == 32) return out_.each(op, sources);
-    if (shape_.bits != 64 || double_op.empty()) refuse_unhandled(instruction_);
-    return on_doubles(double_op, sources, double_result_words);
+  Number division() {
+    if (shape_.bits == 64 && instruction_.hasAllowReciprocal()) return quotient(real(0), real(1));
+    if (shape_.bits == 32 && llvm::PatternMatch::match(instruction_.getOperand(0), llvm::PatternMatch::m_FPOne()))
+      return reciprocal(real(1));
+    return apply({"div_zeroop(infinity)", "ddiv_ieee"}, {real(0), real(1)});
   }
 
-  Words on_floats(std::string_view op, const Words& source) { return apply(op, "", {source}); }
-
-  Words with_sign_modifier(const Words& value, std::string_view modifier) {
-    if (shape_.bits == 32) return out_.each("mov", {value}, modifier);
-    if (shape_.bits != 64) refuse_unhandled(instruction_);
-    return from_columns({column(value, shape_, 0), out_.each("mov", {column(value, shape_, 1)}, modifier)});
-  }
-
-  Words difference() {
-    if (shape_.bits == 32) return out_.each("sub", operands(2));
-    return apply("", "dadd", {operand(0), with_sign_modifier(operand(1), "_neg(xyzw)")});
-  }
-
-  Words quotient() {
-    if (shape_.bits == 64) return on_doubles(instruction_.hasAllowReciprocal() ? "ddiv" : "ddiv_ieee", operands(2));
-    if (llvm::PatternMatch::match(instruction_.getOperand(0), llvm::PatternMatch::m_FPOne()))
-      return on_floats("rcp_vec_zeroop(infinity)", operand(1));
-    return apply("div_zeroop(infinity)", "", operands(2));
-  }
-
-  Words compare(const std::string& test, unsigned left, unsigned right) {
-    return apply(test, "d" + test, {operand(left), operand(right)}, 1);
-  }
-
-  Words comparison(FCmpInst::Predicate predicate) {
+  Number comparison(FCmpInst::Predicate predicate, In a, In b) {
     switch (predicate) {
-      case FCmpInst::FCMP_FALSE: return Words(shape_.count, literal(0));
-      case FCmpInst::FCMP_OEQ: return compare("eq", 0, 1);
-      case FCmpInst::FCMP_UNE: return compare("ne", 0, 1);
-      case FCmpInst::FCMP_OLT: return compare("lt", 0, 1);
-      case FCmpInst::FCMP_OGT: return compare("lt", 1, 0);
-      case FCmpInst::FCMP_OGE: return compare("ge", 0, 1);
-      case FCmpInst::FCMP_OLE: return compare("ge", 1, 0);
-      case FCmpInst::FCMP_ONE: return out_.each("ior", {compare("lt", 0, 1), compare("lt", 1, 0)});
+      case FCmpInst::FCMP_FALSE: return a.bits(0).spread(a.size());
+      case FCmpInst::FCMP_OEQ: return equal(a, b);
+      case FCmpInst::FCMP_UNE: return differ(a, b);
+      case FCmpInst::FCMP_OLT: return a < b;
+      case FCmpInst::FCMP_OGT: return b < a;
+      case FCmpInst::FCMP_OGE: return a >= b;
+      case FCmpInst::FCMP_OLE: return b >= a;
+      case FCmpInst::FCMP_ONE: return lie_apart(a, b);
       case FCmpInst::FCMP_UNO:
-        if (llvm::PatternMatch::match(instruction_.getOperand(1), llvm::PatternMatch::m_NonNaN()))
-          return compare("ne", 0, 0);
-        return out_.each("ior", {compare("ne", 0, 0), compare("ne", 1, 1)});
-      default: return out_.each("inot", {comparison(FCmpInst::getInversePredicate(predicate))});
+        if (llvm::PatternMatch::match(instruction_.getOperand(1), llvm::PatternMatch::m_NonNaN())) return differ(a, a);
+        return bitwise("ior", {differ(a, a), differ(b, b)});
+      default: return ~comparison(FCmpInst::getInversePredicate(predicate), a, b);
     }
   }
 
-  Words widened() {
-    const Words single = shape_.bits == 16 ? out_.each("f162f", operands(1)) : operand(0);
-    return result_shape_.bits == 64 ? on_doubles("f2d", {single}) : single;
+  Number from_half() { return {&out_, Scalar::f32, out_.each("f162f", {operand(0)})}; }
+  Number from_integer(Scalar type, const Words& words) {
+    return converted({&out_, type, words}, real_type(result_shape_));
   }
+  Number to_integer(Scalar type) { return {&out_, type, wrapped(out_, converted(real(0), type).words, result_shape_)}; }
 
-  Words narrowed() {
-    if (result_shape_.bits != 32) refuse_unhandled(instruction_);
-    return on_doubles("d2f", operands(1), 1);
-  }
-
-  Words from_integer(std::string_view op, std::string_view double_op, const Words& integer) {
-    if (result_shape_.bits == 16) refuse_unhandled(instruction_);
-    return result_shape_.bits == 32 ? out_.each(op, {integer}) : on_doubles(double_op, {integer});
-  }
-
-  std::optional<Words> intrinsic(llvm::Intrinsic::ID id) {
+  std::optional<Number> intrinsic(llvm::Intrinsic::ID id) {
     namespace named = llvm::Intrinsic;
     switch (id) {
-      case named::fabs: return with_sign_modifier(operand(0), "_abs");
-      case named::fmuladd: return apply("mad_ieee", "dmad", operands(3));
-      case named::fma: return apply("fma", "dfma", operands(3));
-      case named::minnum: return apply("min_ieee", "dmin", operands(2));
-      case named::maxnum: return apply("max_ieee", "dmax", operands(2));
-      case named::sqrt: return apply("sqrt_vec", "dsqrt_ieee", operands(1));
-      case named::floor: return on_floats("round_neginf", operand(0));
-      case named::ceil: return on_floats("round_plusinf", operand(0));
-      case named::trunc: return on_floats("round_z", operand(0));
+      case named::fabs: return magnitude(real(0));
+      case named::fmuladd: return multiply_add(real(0), real(1), real(2));
+      case named::fma: return apply({"fma", "dfma"}, {real(0), real(1), real(2)});
+      case named::minnum: return minimum(real(0), real(1));
+      case named::maxnum: return maximum(real(0), real(1));
+      case named::sqrt: return apply({"sqrt_vec", "dsqrt_ieee"}, {real(0)});
+      case named::floor: return apply({"round_neginf"}, {real(0)});
+      case named::ceil: return apply({"round_plusinf"}, {real(0)});
+      case named::trunc: return apply({"round_z"}, {real(0)});
       case named::rint:
       case named::nearbyint:
-      case named::roundeven: return on_floats("round_nearest", operand(0));
+      case named::roundeven: return apply({"round_nearest"}, {real(0)});
       default: return {};
     }
   }
@@ -141,7 +104,8 @@ class FloatOperation {
 
 std::optional<Words> emit_float(Context& context, const llvm::Instruction& instruction) {
   if (instruction.getNumOperands() == 0) return {};
-  return FloatOperation(context, instruction).result();
+  const std::optional<Number> result = FloatOperation(context, instruction).result();
+  return result ? std::optional(result->words) : std::nullopt;
 }
 
 }  // namespace vliw5::translator

@@ -102,9 +102,7 @@ class GlobalMemory : public Memory {
                const Words& value, const Words& compared) override {
     context_.require("atomics", access, "atomics", "hd5770 or hd5870");
     declare_uav(access);
-    std::vector<Words> sources = {{at.word}, value};
-    if (!compared.empty()) sources.push_back(compared);
-    return out_.once(fmt::format("uav_{}{}_id(11)", returns ? "read_" : "", op), sources, returns);
+    return out_.atomic("uav", 11, op, returns, {at.word}, value, compared);
   }
 
  private:

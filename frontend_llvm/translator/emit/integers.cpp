@@ -18,19 +18,19 @@ class IntegerOperation {
 
   std::optional<Words> result() {
     switch (instruction_.getOpcode()) {
-      case Instruction::And: return bitwise("iand");
-      case Instruction::Or: return adds_a_constant() ? arithmetic("iadd", "") : bitwise("ior");
-      case Instruction::Xor: return bitwise("ixor");
-      case Instruction::Add: return arithmetic("iadd", "i64add");
-      case Instruction::Sub: return difference();
-      case Instruction::Mul: return arithmetic("imul", "i64mul");
-      case Instruction::UDiv: return arithmetic("udiv", "u64div");
-      case Instruction::URem: return arithmetic("umod", "u64mod");
-      case Instruction::SDiv: return arithmetic("idiv", "i64div", Sign::counts);
-      case Instruction::SRem: return arithmetic("imod", "i64mod", Sign::counts);
-      case Instruction::Shl: return shift("ishl", "i64shl", Sign::ignored);
-      case Instruction::LShr: return shift("ushr", "u64shr", Sign::ignored);
-      case Instruction::AShr: return shift("ishr", "i64shr", Sign::counts);
+      case Instruction::And: return (bits(0) & bits(1)).words;
+      case Instruction::Or: return adds_a_constant() ? arithmetic(sum) : (bits(0) | bits(1)).words;
+      case Instruction::Xor: return (bits(0) ^ bits(1)).words;
+      case Instruction::Add: return arithmetic(sum);
+      case Instruction::Sub: return arithmetic(difference);
+      case Instruction::Mul: return arithmetic(product);
+      case Instruction::UDiv: return arithmetic(quotient);
+      case Instruction::URem: return arithmetic(integer_remainder);
+      case Instruction::SDiv: return arithmetic(quotient, Sign::counts);
+      case Instruction::SRem: return arithmetic(integer_remainder, Sign::counts);
+      case Instruction::Shl:
+      case Instruction::LShr: return shift(Sign::ignored);
+      case Instruction::AShr: return shift(Sign::counts);
       case Instruction::ICmp: return comparison(llvm::cast<llvm::ICmpInst>(instruction_).getPredicate());
       case Instruction::Trunc:
       case Instruction::ZExt:
@@ -47,10 +47,14 @@ class IntegerOperation {
 
  private:
   Words operand(unsigned index) { return context_.operand(instruction_, index); }
-  Words number(unsigned index, Sign sign) {
-    return (sign == Sign::counts ? sign_extended : zero_extended)(out_, operand(index), shape_);
+  Number bits(unsigned index) { return {&out_, Scalar::u32, operand(index)}; }
+
+  Number number(unsigned index, Sign sign) {
+    if (shape_.bits > 64) refuse_unhandled(instruction_);
+    const Words words = (sign == Sign::counts ? sign_extended : zero_extended)(out_, operand(index), shape_);
+    const Number whole{&out_, shape_.bits > 32 ? Scalar::u64 : Scalar::u32, words};
+    return sign == Sign::counts ? whole.as_signed() : whole;
   }
-  Words bitwise(std::string_view op) { return out_.each(op, {operand(0), operand(1)}); }
 
   // LLVM writes such a sum as an `or`, but only a sum can move into an instruction's offset field.
   bool adds_a_constant() const {
@@ -58,22 +62,12 @@ class IntegerOperation {
            llvm::isa<llvm::ConstantInt>(instruction_.getOperand(1));
   }
 
-  Words apply(std::string_view op, std::string_view long_op, const std::vector<Words>& sources,
-              size_t long_result = 2) {
-    if (shape_.bits > 64) refuse_unhandled(instruction_);
-    return shape_.bits <= 32 ? out_.each(op, sources) : out_.each_element(long_op, shape_.count, sources, long_result);
+  Words arithmetic(Number (*operation)(In, In), Sign sign = Sign::ignored) {
+    const Number a = number(0, sign), b = number(1, sign);
+    return wrapped(out_, operation(a, b).words, shape_);
   }
 
-  Words arithmetic(std::string_view op, std::string_view long_op, Sign sign = Sign::ignored) {
-    return wrapped(out_, apply(op, long_op, {number(0, sign), number(1, sign)}), shape_);
-  }
-
-  Words difference() {
-    if (shape_.bits > 32) return arithmetic("", "i64sub");
-    return wrapped(out_, out_.each("iadd", {operand(0), operand(1)}, "_neg(xyzw)"), shape_);
-  }
-
-  Words shift(std::string_view op, std::string_view long_op, Sign sign) {
+  Words shift(Sign sign) {
     using namespace llvm::PatternMatch;
     const llvm::Value* count = instruction_.getOperand(1);
     if (const llvm::APInt* known = nullptr; shape_.bits > 32 && sign == Sign::ignored && match(count, m_APInt(known)))
@@ -82,7 +76,8 @@ class IntegerOperation {
     if (shape_.bits == 32 || shape_.bits == 64)
       if (const llvm::Value* unmasked = nullptr; match(count, m_And(m_Value(unmasked), m_SpecificInt(shape_.bits - 1))))
         count = unmasked;
-    const Words shifted = apply(op, long_op, {number(0, sign), column(context_.value(count), shape_, 0)});
+    const Number value = number(0, sign), by{&out_, Scalar::u32, column(context_.value(count), shape_, 0)};
+    const Words shifted = (instruction_.getOpcode() == Instruction::Shl ? value << by : value >> by).words;
     return instruction_.getOpcode() == Instruction::LShr && shape_.bits > 1 ? shifted : wrapped(out_, shifted, shape_);
   }
 
@@ -97,11 +92,11 @@ class IntegerOperation {
     return result;
   }
 
-  Words equality(bool equal) {
-    const Words words = bitwise(equal ? "ieq" : "ine");
+  Words equality(bool is_equal) {
+    const Words words = (is_equal ? equal : differ)(bits(0), bits(1)).words;
     Words result = column(words, shape_, 0);
     for (unsigned i = 1; i < shape_.element_words(); ++i)
-      result = out_.each(equal ? "iand" : "ior", {result, column(words, shape_, i)});
+      result = out_.each(is_equal ? "iand" : "ior", {result, column(words, shape_, i)});
     return result;
   }
 
@@ -110,11 +105,9 @@ class IntegerOperation {
     using llvm::ICmpInst;
     if (ICmpInst::isEquality(predicate)) return equality(predicate == ICmpInst::ICMP_EQ);
     const Sign sign = Sign(ICmpInst::isSigned(predicate));
-    std::vector<Words> sources = {number(0, sign), number(1, sign)};
-    if (ICmpInst::isGT(predicate) || ICmpInst::isLE(predicate)) std::swap(sources[0], sources[1]);
-    const std::string kind = sign == Sign::counts ? "i" : "u",
-                      test = ICmpInst::isStrictPredicate(predicate) ? "lt" : "ge";
-    return apply(kind + test, kind + "64" + test, sources, 1);
+    Number a = number(0, sign), b = number(1, sign);
+    if (ICmpInst::isGT(predicate) || ICmpInst::isLE(predicate)) std::swap(a, b);
+    return (ICmpInst::isStrictPredicate(predicate) ? a < b : a >= b).words;
   }
 
   Words element_pointer() {
@@ -153,10 +146,10 @@ class IntegerOperation {
   std::optional<Words> intrinsic(llvm::Intrinsic::ID id) {
     namespace named = llvm::Intrinsic;
     switch (id) {
-      case named::smin: return arithmetic("imin", "i64min", Sign::counts);
-      case named::smax: return arithmetic("imax", "i64max", Sign::counts);
-      case named::umin: return arithmetic("umin", "u64min");
-      case named::umax: return arithmetic("umax", "u64max");
+      case named::smin: return arithmetic(minimum, Sign::counts);
+      case named::smax: return arithmetic(maximum, Sign::counts);
+      case named::umin: return arithmetic(minimum);
+      case named::umax: return arithmetic(maximum);
       default: break;
     }
     if (shape_.bits != 32) return {};

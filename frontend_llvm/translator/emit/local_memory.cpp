@@ -49,9 +49,7 @@ class BankedLds : public Memory {
 
   Words atomic(const llvm::Instruction&, const Address& at, const std::string& op, bool returns, const Words& value,
                const Words& compared) override {
-    std::vector<Words> sources = {{at.word}, value};
-    if (!compared.empty()) sources.insert(sources.begin() + 1, compared);
-    return out_.once(fmt::format("lds_{}{}_id(1)", returns ? "read_" : "", op), sources, returns);
+    return out_.atomic("lds", 1, op, returns, {at.word}, value, compared);
   }
 };
 

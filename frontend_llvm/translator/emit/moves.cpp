@@ -7,38 +7,35 @@
 namespace vliw5::translator {
 namespace {
 
-// All ones in the words of the element that `index` names.
-Words is_element(Context& context, const llvm::Value* index, Shape shape) {
-  Words numbers;
-  for (unsigned i = 0; i < shape.words(); ++i) numbers.push_back(literal(i / shape.element_words()));
-  const Words asked = zero_extended(context.out, context.value(index), Shape(index->getType()));
-  return context.out.each("ieq", {{asked[0]}, numbers});
+// Of an instruction on the element of a vector whose index is not known.
+Number number_at(Context& context, const llvm::Instruction& instruction, unsigned operand) {
+  const Shape shape(instruction.getOperand(operand)->getType());
+  if (shape.bits > 64) refuse_unhandled(instruction);
+  return {&context.out, shape.bits > 32 ? Scalar::u64 : Scalar::u32, context.operand(instruction, operand)};
+}
+
+Number index_of(Context& context, const llvm::Value* index) {
+  return {&context.out, Scalar::u32, {zero_extended(context.out, context.value(index), Shape(index->getType()))[0]}};
 }
 
 Words extract_element(Context& context, const llvm::ExtractElementInst& instruction) {
   const Shape shape(instruction.getVectorOperandType());
-  const Words vector = context.operand(instruction, 0);
+  const auto* index = llvm::dyn_cast<llvm::ConstantInt>(instruction.getIndexOperand());
+  if (!index) return pick(number_at(context, instruction, 0), index_of(context, instruction.getOperand(1))).words;
   const unsigned words = shape.element_words();
-  if (const auto* index = llvm::dyn_cast<llvm::ConstantInt>(instruction.getIndexOperand()))
-    return part(vector, index->getLimitedValue(shape.count - 1) * words, words);
-  const Words chosen = is_element(context, instruction.getIndexOperand(), shape);
-  Words element = part(vector, 0, words);
-  for (size_t first = words; first < vector.size(); first += words)
-    element = context.out.each("cmov_logical", {{chosen[first]}, part(vector, first, words), element});
-  return element;
+  return part(context.operand(instruction, 0), index->getLimitedValue(shape.count - 1) * words, words);
 }
 
 Words insert_element(Context& context, const llvm::InsertElementInst& instruction) {
-  const Shape shape(instruction.getType());
+  const auto* index = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(2));
+  if (!index) {
+    const Number vector = number_at(context, instruction, 0), element = number_at(context, instruction, 1);
+    return with_element(vector, index_of(context, instruction.getOperand(2)), element).words;
+  }
   Words vector = context.operand(instruction, 0);
   const Words element = context.operand(instruction, 1);
-  if (const auto* index = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(2))) {
-    std::ranges::copy(element, &vector[index->getLimitedValue(shape.count - 1) * element.size()]);
-    return vector;
-  }
-  Words everywhere;
-  while (everywhere.size() < vector.size()) append(everywhere, element);
-  return context.out.each("cmov_logical", {is_element(context, instruction.getOperand(2), shape), everywhere, vector});
+  std::ranges::copy(element, &vector[index->getLimitedValue(Shape(instruction.getType()).count - 1) * element.size()]);
+  return vector;
 }
 
 Words shuffle(Context& context, const llvm::ShuffleVectorInst& instruction) {

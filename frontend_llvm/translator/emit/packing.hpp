@@ -2,13 +2,14 @@
 
 #include <llvm/IR/Type.h>
 
-#include "frontend_il/write/writer.hpp"
+#include "frontend_il/write/number.hpp"
 
 // In registers, each element of a value starts a new word. An integer's spare bits are 0, but true is all ones.
 // In memory, and for a bit cast, the elements lie bit by bit.
 namespace vliw5::translator {
 
 using il::channels_of, il::literal, il::Word, il::Words, il::Writer;
+using namespace il::typed;
 
 // Of a scalar or a vector.
 struct Shape {

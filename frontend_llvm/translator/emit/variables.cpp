@@ -24,15 +24,6 @@ std::string type_text(TypeKind kind, uint64_t bits, uint64_t count = 0, const st
 
 std::string only_part(const std::string& type) { return "- 0 " + type; }
 
-const llvm::DIType* without_qualifiers(const llvm::DIType* type) {
-  while (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
-    const unsigned tag = derived->getTag();
-    if (tag == llvm::dwarf::DW_TAG_pointer_type || tag == llvm::dwarf::DW_TAG_reference_type) break;
-    type = derived->getBaseType();
-  }
-  return type;
-}
-
 uint64_t bits_of(const llvm::DIType* type) {
   return without_qualifiers(type) ? without_qualifiers(type)->getSizeInBits() : 0;
 }

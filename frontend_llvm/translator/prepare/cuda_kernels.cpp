@@ -12,6 +12,7 @@
 #include <deque>
 
 #include "frontend_llvm/translator/prepare/prepare.hpp"
+#include "frontend_llvm/translator/prepare/variables.hpp"
 #include "frontend_llvm/translator/refusal.hpp"
 #include "frontend_llvm/translator/spaces.hpp"
 
@@ -23,17 +24,10 @@ namespace dwarf = llvm::dwarf;
 
 bool is_pointer(const DIType* type) { return type && type->getTag() == dwarf::DW_TAG_pointer_type; }
 
-// Without typedefs and qualifiers. Null is void.
-const DIType* plain(const DIType* type) {
-  while (llvm::isa_and_nonnull<llvm::DIDerivedType>(type) && !is_pointer(type))
-    type = llvm::cast<llvm::DIDerivedType>(type)->getBaseType();
-  return type;
-}
-
 // The data members and base classes.
 std::vector<const llvm::DIDerivedType*> members_of(const DIType* type) {
   std::vector<const llvm::DIDerivedType*> members;
-  if (const auto* structure = llvm::dyn_cast_or_null<llvm::DICompositeType>(plain(type)))
+  if (const auto* structure = llvm::dyn_cast_or_null<llvm::DICompositeType>(without_qualifiers(type)))
     for (const llvm::DINode* element : structure->getElements())
       if (const auto* member = llvm::dyn_cast<llvm::DIDerivedType>(element); member && !member->isStaticMember())
         members.push_back(member);
@@ -41,12 +35,12 @@ std::vector<const llvm::DIDerivedType*> members_of(const DIType* type) {
 }
 
 bool holds_pointer(const DIType* type) {
-  return is_pointer(plain(type)) || llvm::any_of(members_of(type), holds_pointer);
+  return is_pointer(without_qualifiers(type)) || llvm::any_of(members_of(type), holds_pointer);
 }
 
 // AMD's word for the numbers that a type is made of, such as "u32", or "struct" if they differ.
 std::string element_word(const DIType* type) {
-  type = plain(type);
+  type = without_qualifiers(type);
   if (const auto* number = llvm::dyn_cast_or_null<llvm::DIBasicType>(type)) {
     if (number->getEncoding() == dwarf::DW_ATE_float) return number->getSizeInBits() == 32 ? "float" : "double";
     const bool is_signed = number->getSignedness() == llvm::DIBasicType::Signedness::Signed;
@@ -77,7 +71,7 @@ class KernelRewriter {
   void rewrite() {
     const llvm::DITypeRefArray types = old_.getSubprogram()->getType()->getTypeArray();  // The first is the result's.
     for (llvm::Argument& parameter : old_.args())
-      parameter.replaceAllUsesWith(add_parameter(parameter, plain(types[parameter.getArgNo() + 1])));
+      parameter.replaceAllUsesWith(add_parameter(parameter, without_qualifiers(types[parameter.getArgNo() + 1])));
     add_variables();
 
     const auto argument_types =
@@ -132,7 +126,7 @@ class KernelRewriter {
     }
     for (const llvm::DIDerivedType* member : members_of(type)) {
       if (member->isBitField()) refuse(old_, fmt::format("the parameter '{}' has both pointers and bit-fields", name));
-      add_structure(member->getName().empty() ? name : name + "." + member->getName().str(), plain(member),
+      add_structure(member->getName().empty() ? name : name + "." + member->getName().str(), without_qualifiers(member),
                     build_.CreatePtrAdd(place, build_.getInt32(member->getOffsetInBits() / 8)));
     }
   }

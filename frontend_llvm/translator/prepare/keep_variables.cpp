@@ -100,6 +100,15 @@ void keep_variables(llvm::Module& module) {
   }
 }
 
+const llvm::DIType* without_qualifiers(const llvm::DIType* type) {
+  while (const auto* derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(type)) {
+    const unsigned tag = derived->getTag();
+    if (tag == llvm::dwarf::DW_TAG_pointer_type || tag == llvm::dwarf::DW_TAG_reference_type) break;
+    type = derived->getBaseType();
+  }
+  return type;
+}
+
 void uncast_variables(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function))
     for (llvm::DbgVariableRecord& record : llvm::filterDbgVars(instruction.getDbgRecordRange()))

@@ -19,6 +19,9 @@ struct VariablePart {
   const llvm::Value* value = nullptr;  // Null if it has been optimised away.
 };
 
+// Without typedefs and qualifiers. Null is void.
+const llvm::DIType* without_qualifiers(const llvm::DIType* type);
+
 // Whether the build options had -g.
 bool describes_variables(const llvm::Module& module);
 // Whether they had both -g and -cl-opt-disable.

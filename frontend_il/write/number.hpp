@@ -1,27 +1,22 @@
 #pragma once
 
-#include <algorithm>
-#include <utility>
+#include <optional>
 
 #include "frontend_il/write/writer.hpp"
-#include "frontend_spirv/module.hpp"
 
-// Arithmetic that writes IL as it goes, so that an expansion reads as its formula.
-namespace vliw5::spirv {
+// Arithmetic that writes IL as it goes, with the instruction that suits each type. Operands that do not fit together
+// throw InputError.
+namespace vliw5::il::typed {
 
-using il::literal, il::Word, il::Words;
+// By rank: of two types, the later takes in the earlier. A boolean is all ones or zero.
+enum class Scalar : uint8_t { boolean, i32, u32, i64, u64, f32, f64 };
 
-struct Arithmetic {
-  il::Writer out;
-  // The factors of each product of floats in this block. Adding one makes a multiply-add, as Direct3D's compiler does.
-  std::map<std::pair<std::string, uint32_t>, std::pair<Word, Word>> products;
-  bool precise = false;  // The instruction under way may not become part of one.
-  bool used_doubles = false;
-};
+constexpr uint32_t words_of(Scalar scalar) { return scalar <= Scalar::u32 || scalar == Scalar::f32 ? 1 : 2; }
+constexpr bool is_real(Scalar scalar) { return scalar >= Scalar::f32; }
 
-// A scalar, a vector, or a matrix by columns. Beside a longer one, a scalar serves every element.
+// A scalar or a vector. Beside a longer one, a scalar serves every element.
 struct Number {
-  Arithmetic* arithmetic;
+  Writer* out;
   Scalar scalar;
   Words words;
 
@@ -30,18 +25,19 @@ struct Number {
   Number slice(size_t first, size_t count) const;
   Number spread(size_t count) const;
   Number constant(double value) const;  // A scalar of the same type.
-  Number bits(uint32_t value) const { return {arithmetic, Scalar::u32, {literal(value)}}; }
-  Number as(Scalar other) const { return {arithmetic, other, words}; }
+  Number bits(uint32_t value) const { return {out, Scalar::u32, {literal(value)}}; }
+  Number as(Scalar other) const { return {out, other, words}; }
   Number as_signed() const { return as(words_of(scalar) == 1 ? Scalar::i32 : Scalar::i64); }
   Number as_unsigned() const { return as(words_of(scalar) == 1 ? Scalar::u32 : Scalar::u64); }
-  // The value that every element has, if they are one literal float.
-  std::optional<float> known() const;
 };
 
 using Numbers = std::vector<Number>;
 using In = const Number&;
 
 Number joined(const Numbers& parts);
+// The low or high words of numbers of 64 bits, and the reverse.
+Number word_of_each(In a, size_t word);
+Number from_halves(In low, In high, Scalar scalar);
 
 // IL's instruction for each type. An unsigned type without one has the signed type's.
 struct Spellings {
@@ -55,7 +51,6 @@ Number apply(const Spellings& spellings, const Numbers& sources, std::optional<S
 inline Number compare(const Spellings& spellings, In a, In b) { return apply(spellings, {a, b}, Scalar::boolean); }
 // By words, whatever the type.
 Number bitwise(std::string_view op, const Numbers& sources);
-Number converted(In a, Scalar to);
 
 inline Number operator&(In a, In b) { return bitwise("iand", {a, b}); }
 inline Number operator|(In a, In b) { return bitwise("ior", {a, b}); }
@@ -68,23 +63,24 @@ inline Number differ(In a, In b) { return compare({"ne", "dne", "ine", "i64ne"},
 inline Number minimum(In a, In b) { return apply({"min_ieee", "dmin", "imin", "i64min", "umin", "u64min"}, {a, b}); }
 inline Number maximum(In a, In b) { return apply({"max_ieee", "dmax", "imax", "i64max", "umax", "u64max"}, {a, b}); }
 
+// Each language has its own rules for fusing these, and for dividing floats.
+inline Number sum(In a, In b) { return apply({"add", "dadd", "iadd", "i64add"}, {a, b}); }
+inline Number product(In a, In b) { return apply({"mul_ieee", "dmul", "imul", "i64mul"}, {a, b}); }
+inline Number quotient(In a, In b) { return apply({"", "ddiv", "idiv", "i64div", "udiv", "u64div"}, {a, b}); }
+inline Number integer_remainder(In a, In b) { return apply({"", "", "imod", "i64mod", "umod", "u64mod"}, {a, b}); }
+inline Number reciprocal(In a) { return apply({"rcp_vec_zeroop(infinity)"}, {a}); }
+Number difference(In a, In b);
+Number multiply_add(In a, In b, In c);
+
 Number operator-(In a);
-Number operator+(In a, In b);
-Number operator-(In a, In b);
-Number operator*(In a, In b);
-Number operator/(In a, In b);
+Number magnitude(In a);
+Number lie_apart(In a, In b);  // False for a NaN.
 Number operator<<(In a, In count);
 Number operator>>(In a, In count);
+Number converted(In a, Scalar to);  // But not between floats and integers of 64 bits.
+
 Number select(In condition, In yes, In no);
 Number pick(In vector, In index);
 Number with_element(In vector, In index, In element);
 
-Number remainder(In a, In b);  // With the dividend's sign.
-Number multiply_add(In a, In b, In c);
-Number magnitude(In a);
-Number truncated(In a);
-Number rounded_down(In a);
-Number rounded(In a);  // To the nearest, and ties to even.
-Number dot(In a, In b);
-
-}  // namespace vliw5::spirv
+}  // namespace vliw5::il::typed
