@@ -20,7 +20,6 @@ import vliw5
 
 CHIPS = ("hd3870", "hd4870", "hd5870", "hd6970")
 TARGET_RATIO = 1.15
-BUNDLES_PER_FETCH = 4  # A SIMD has 16 ALUs and four texture units.
 ROW = 1024  # In elements.
 
 # Each operation in C, and in IL for floats, doubles and integers.
@@ -352,15 +351,12 @@ class Figures:
     bound: int
     loop_bundles: int
     loop_bound: int
-    loop_fetches: int
 
 
 def measure(kernel: vliw5.Kernel) -> Figures:
     whole = kernel.compiler_figures
     _, depth, bundles, bound = np.loadtxt(kernel.dump("bound").splitlines(), int, skiprows=1, unpack=True)
-    loop = kernel.listing.partition("LOOP_START")[2].rpartition("LOOP_END")[0]
-    fetches = len(re.findall("SAMPLE|VFETCH", loop))
-    return Figures(whole["bundles"], whole["lower_bound"], bundles[depth > 0].sum(), bound[depth > 0].sum(), fetches)
+    return Figures(whole["bundles"], whole["lower_bound"], bundles[depth > 0].sum(), bound[depth > 0].sum())
 
 
 def summary(ratios: list[float]) -> str:
@@ -371,7 +367,7 @@ def summary(ratios: list[float]) -> str:
 
 def main(pattern: str = "") -> None:
     rows = []
-    print(f"{'':30} bundles   bound in loop   bound fetches")
+    print(f"{'':30} bundles   bound in loop   bound")
     with tempfile.TemporaryDirectory() as folder:
         for name, chip, suffix, text in sources():
             if not re.search(pattern, name):
@@ -382,9 +378,6 @@ def main(pattern: str = "") -> None:
             print(f"{name:30}" + "".join(f"{count:8}" for count in astuple(rows[-1])))
     print("Whole kernels:", summary([row.bundles / row.bound for row in rows]))
     print("Their loops:", summary([row.loop_bundles / row.loop_bound for row in rows]))
-    over = [row for row in rows if row.loop_bundles / row.loop_bound > TARGET_RATIO]
-    fetch_bound = sum(BUNDLES_PER_FETCH * row.loop_fetches > row.loop_bundles for row in over)
-    print(f"In {fetch_bound} of the other {len(over)} loops, the fetches take longer than the bundles")
 
 
 if __name__ == "__main__":

@@ -61,9 +61,22 @@ constexpr std::pair<std::string_view, Pass> optimisations[] = {
 
 bool starts_bundle(const ir::Instruction& instruction) { return instruction.uses_alu() && !instruction.joins_bundle; }
 
+// Rotating a loop shortens its chains, and so may lower a bound. What it adds before the loop never raises one.
+std::vector<int> block_bounds(const ir::Function& optimised, const backend::Attempt& attempt,
+                              const isa::Target& target) {
+  std::vector<int> bounds = backend::block_bounds(optimised, target);
+  for (size_t b = 0; b < attempt.rotated_bounds.size(); ++b) bounds[b] = std::min(bounds[b], attempt.rotated_bounds[b]);
+  return bounds;
+}
+
+int lower_bound(const ir::Function& optimised, const backend::Attempt& attempt, const isa::Target& target) {
+  const int bound = backend::lower_bound(optimised, backend::block_bounds(optimised, target), target);
+  if (attempt.rotated_bounds.empty()) return bound;
+  return std::min(bound, backend::lower_bound(optimised, attempt.rotated_bounds, target));
+}
+
 // The back end keeps the blocks as they are.
-std::string print_bounds(const ir::Function& optimised, const ir::Function& scheduled, const isa::Target& target) {
-  const std::vector<int> bounds = backend::block_bounds(optimised, target);
+std::string print_bounds(const std::vector<int>& bounds, const ir::Function& scheduled) {
   const std::vector<ir::Block> blocks = ir::Flow(scheduled.code).blocks;
   std::string text = " line  loops  bundles  bound\n";
   for (size_t b = 0; b < blocks.size(); ++b) {
@@ -93,7 +106,7 @@ class Compiler {
     backend::Attempt best = backend::best_attempt(
         function, target_, options_,
         [this](std::string_view pass, const ir::Function& after, std::string& to) { finish(pass, after, false, to); });
-    if (options_.dump_after == "bound") dump = print_bounds(function, best.function, target_);
+    if (options_.dump_after == "bound") dump = print_bounds(block_bounds(function, best, target_), best.function);
     if (options_.dump) *options_.dump = dump + best.dump;
     const isa::Code code = backend::emit(best.function, best.placement, best.allocation, target_);
     if (options_.statistics) *options_.statistics = count(function, best);
@@ -121,7 +134,7 @@ class Compiler {
   }
 
   Statistics count(const ir::Function& optimised, const backend::Attempt& attempt) const {
-    Statistics statistics{.lower_bound = backend::lower_bound(optimised, target_),
+    Statistics statistics{.lower_bound = lower_bound(optimised, attempt, target_),
                           .spilled_values = attempt.spilled_values};
     for (const ir::Instruction& instruction : attempt.function.code) {
       statistics.bundles += starts_bundle(instruction);

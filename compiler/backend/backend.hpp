@@ -15,20 +15,29 @@ void coalesce(ir::Function& function);
 // Moves a short else, or what follows a loop's last break, above its branch, where the other lanes do not mind.
 void speculate(ir::Function& function);
 
-// The results of a fetch must share a register, and two sets of three cannot. This copies the long-lived results of the
-// first `percent` of such fetches, so that they may fill the holes that the others leave. Gives whether there were any.
+// Keeps each sum of an unrolled loop in one register from its first step to its last.
+void join_chains(ir::Function& function);
+
+// The results of a fetch must share a register, and two sets of three cannot. This copies the long-lived results of
+// `percent` of such fetches, so that they may fill the holes that the others leave. Gives whether there were any.
 bool scatter_fetches(ir::Function& function, int percent);
 
 // Lets the fetches of a loop that share a coordinate share its register too. Gives whether any do.
 bool share_coordinates(ir::Function& function, const isa::Target& target);
 
-// Keeps values in scratch memory until about `most_live` remain at any point. Gives how many it moved.
+// Has each trip of a loop compute addresses for the next: those of `percent` of a clause of its first fetches. Gives
+// whether any loop does.
+bool rotate_addresses(ir::Function& function, const isa::Target& target, int percent);
+
+// Keeps values in scratch memory until those left take about `most_live` channels at any point. Gives how many it
+// moved.
 int spill(ir::Function& function, const isa::Target& target, int most_live);
 
 // What a wavefront runs, with what is in loops counted many times.
 struct Cost {
   double bundles = 0, fewest_bundles = 0;
-  double clauses = 0;  // Of every kind.
+  int static_bundles = 0;  // With each counted once.
+  double clauses = 0;      // Of every kind.
   double fetches = 0, fetch_clauses = 0, fewest_fetch_clauses = 0;
   int registers_needed = 0;        // At least, by the block that needs most.
   bool is_register_bound = false;  // More registers might give a better schedule.
@@ -37,12 +46,19 @@ struct Cost {
 enum class Effort : uint8_t {
   unpacked,  // One operation to a bundle.
   quick,
-  thorough,  // Tries several strategies on each block.
+  thorough,    // Tries several strategies on each block.
+  exhaustive,  // Plans by channel too, and tries small departures from the plan.
+};
+
+// In live values.
+struct Budget {
+  int most_live = 0;
+  int around_loops = 0;  // For the blocks before and after them.
 };
 
 // Orders each block into clauses and bundles, and settles every value's channel. It batches fetches and overlaps work
-// only as far as the live values fit in `registers`.
-Cost schedule(ir::Function& function, Placement& placement, const isa::Target& target, Effort effort, int registers);
+// only as far as the budget allows.
+Cost schedule(ir::Function& function, Placement& placement, const isa::Target& target, Effort effort, Budget budget);
 
 struct Allocation {
   std::vector<uint8_t> gprs;  // Of each value.

@@ -40,10 +40,7 @@ class CoordinateSharer {
 
   bool run() {
     const Flow flow(code_);
-    std::vector<const Construct*> loop_at(code_.size());  // The innermost.
-    for (const Construct& construct : flow.constructs)
-      if (code_[construct.begin].kind == Kind::loop)
-        std::fill(&loop_at[construct.begin + 1], &loop_at[construct.end + 1], &construct);
+    const std::vector<const Construct*> loop_at = innermost_loops(code_, flow);
     for (const Block& block : innermost_first(flow.blocks))
       if (block.loop_depth > 0) share_in(block, *loop_at[block.begin]);
     insert(code_, copies_);

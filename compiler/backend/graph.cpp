@@ -97,8 +97,13 @@ class MemoryOrder {
 
 }  // namespace
 
-GraphBuilder::GraphBuilder(const Function& function, const Placement& placement, const isa::Target& target)
-    : function_(function), placement_(placement), target_(target), holders_(function.value_count()) {}
+GraphBuilder::GraphBuilder(const Function& function, const Placement& placement, const isa::Target& target,
+                           bool notes_channels)
+    : function_(function),
+      placement_(placement),
+      target_(target),
+      notes_channels_(notes_channels),
+      holders_(function.value_count()) {}
 
 void GraphBuilder::link_values(Graph& graph, std::span<const Value> live_out) {
   const auto new_version = [&](Value id) {
@@ -115,6 +120,7 @@ void GraphBuilder::link_values(Graph& graph, std::span<const Value> live_out) {
       if (!holder.readers.empty() && holder.readers.back() == n) continue;
       if (holder.version == none) {
         new_version(source.id);
+        graph.versions.back().is_live_in = true;
         ++graph.live_in[placement_.channel(source.id)];
       }
       link(graph, holder.writer, n, false);
@@ -161,6 +167,10 @@ Graph GraphBuilder::build(const Block& block, std::span<const Value> live_out) {
       graph.nodes.push_back({{i}, Unit::quad, {.all = isa::capacity(target_).all}, true});
     else
       graph.nodes.push_back({{i}, unit_of(instruction, target_.generation), bundle_load(instruction.op, target_)});
+    const Value result = instruction.results.empty() ? no_value : instruction.results[0];
+    if (notes_channels_ && graph.nodes.back().unit == Unit::any_slot && result != no_value &&
+        placement_.is_pinned(result))
+      graph.nodes.back().channel = placement_.channels[result];
   }
   link_values(graph, live_out);
   return graph;

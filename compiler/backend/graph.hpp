@@ -25,6 +25,7 @@ struct Node {
   Unit unit = Unit::transfer;
   isa::SlotLoad load;
   bool stands_alone = false;
+  ir::ChannelMask channel = 0;  // Of its result, if only one vector slot can write that.
   std::vector<Edge> successors;
   uint32_t predecessors = 0;
   std::vector<uint32_t> reads, writes;  // Versions.
@@ -38,6 +39,7 @@ struct Node {
 struct Version {
   ir::Value value;
   uint32_t readers = 0;  // One more if it outlives the block.
+  bool is_live_in = false;
 };
 
 // The dependences within one block.
@@ -49,7 +51,9 @@ struct Graph {
 
 class GraphBuilder {
  public:
-  GraphBuilder(const ir::Function& function, const Placement& placement, const isa::Target& target);
+  // With `notes_channels`, a node says which channel its result must take.
+  GraphBuilder(const ir::Function& function, const Placement& placement, const isa::Target& target,
+               bool notes_channels);
 
   // Leaves out the block's last instruction, unless it has a predicate to compute.
   Graph build(const ir::Block& block, std::span<const ir::Value> live_out);
@@ -65,6 +69,7 @@ class GraphBuilder {
   const ir::Function& function_;
   const Placement& placement_;
   const isa::Target& target_;
+  const bool notes_channels_;
   std::vector<Holder> holders_;  // Of each value; empty between blocks.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <random>
 #include <set>
 
 #include "compiler/backend/draft.hpp"
@@ -29,6 +30,18 @@ constexpr int hint_weight = 3;
 constexpr int amd_pop_delay = 5;
 constexpr int pop_bundle_slots = 3;  // Of a clause, at most, for a bundle with nothing but pops.
 
+// Each node's packed path, in quarters of a bundle. A seed adds up to three bundles to those of ALU work.
+std::vector<int> shuffled_paths(const std::vector<Node>& nodes, uint32_t seed) {
+  constexpr int quarters = 4;
+  const uint32_t spread = quarters * (1 + seed % 3);
+  std::minstd_rand random(seed * 7919);  // Near seeds would start alike.
+  std::vector<int> paths;
+  for (const Node& node : nodes)
+    paths.push_back(quarters * node.packed_path +
+                    (seed != 0 && node.is_alu() ? static_cast<int>(random() % spread) : 0));
+  return paths;
+}
+
 class ListScheduler {
  public:
   ListScheduler(const Function& function, const Plan& plan, Placement& placement, const isa::Target& target,
@@ -40,6 +53,7 @@ class ListScheduler {
         strategy_(strategy),
         versions_(plan.graph.versions),
         pressure_(plan, placement),
+        shuffled_paths_(shuffled_paths(nodes_, strategy.shuffle)),
         waiting_(nodes_.size()),
         done_(nodes_.size()),
         locks_(target.generation) {
@@ -70,7 +84,7 @@ class ListScheduler {
 
   Key key(uint32_t node) const {
     using enum Strategy::Priority;
-    if (strategy_.priority == packed_path) return {-nodes_[node].packed_path, node};
+    if (strategy_.priority == packed_path) return {-shuffled_paths_[node], node};
     const int64_t position = nodes_[node].instructions[0];
     return {strategy_.priority == path ? position - (int64_t{nodes_[node].path} << 32) : position, node};
   }
@@ -342,6 +356,7 @@ class ListScheduler {
 
   const std::vector<Version>& versions_;
   Pressure pressure_;
+  const std::vector<int> shuffled_paths_;
   std::vector<uint32_t> waiting_;
   std::vector<bool> done_;
   uint32_t first_undone_ = 0;

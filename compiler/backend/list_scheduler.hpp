@@ -13,6 +13,7 @@ struct Strategy {
   Priority priority = Priority::packed_path;
   bool fullest = false;  // Drafts each bundle in several ways and takes the fullest.
   size_t most_members = isa::max_slots;
+  uint32_t shuffle = 0;  // If not 0, it seeds small changes to the packed paths.
 };
 
 struct Scheduled {

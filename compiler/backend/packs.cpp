@@ -28,7 +28,7 @@ struct ChannelDemand {
 
 class Packer {
  public:
-  explicit Packer(Placer& placer) : placer_(placer) {}
+  Packer(Placer& placer, int most_uneven) : placer_(placer), most_uneven_(most_uneven) {}
 
   void run() {
     pack_inputs();
@@ -98,17 +98,29 @@ class Packer {
     return values;
   }
 
-  // Every scalar store wants its data in x. Long-lived values would pile up there, so after the first few they are
-  // copied.
+  // A store's words are copied all together, which frees their register for the others' holes. Three words are copied
+  // only beside a literal, since setting that leaves their slots idle.
   void keep_channels_level(std::span<ChannelDemand> demands) {
-    constexpr int most_uneven = 3;
-    const int fewest = std::ranges::min(long_lived_in_);
+    const auto is_literal = [](const ChannelDemand& demand) { return demand.operand.is_literal(); };
+    const auto is_loose = [&](const ChannelDemand& demand) {
+      return demand.operand.is_value() && long_lived_[demand.operand.id] && !placement_.is_pinned(demand.operand.id);
+    };
+    const auto count_in = [&](const ChannelDemand& demand) -> int& {
+      return long_lived_in_[std::countr_zero(demand.channels)];
+    };
+    const auto is_crowded = [&](const ChannelDemand& demand) {
+      return is_loose(demand) && count_in(demand) >= std::ranges::min(long_lived_in_) + most_uneven_;
+    };
+    const bool may_copy = demands.size() < isa::channels - 1 || std::ranges::any_of(demands, is_literal);
+    const bool copies = may_copy && std::ranges::any_of(demands, is_crowded);
     for (ChannelDemand& demand : demands) {
+      if (!is_loose(demand)) continue;
+      demand.wants_copy = copies;
+      const auto emptiest = std::ranges::min_element(long_lived_in_);
+      ++(copies ? *emptiest : count_in(demand));
       const Value id = demand.operand.id;
-      if (!demand.operand.is_value() || !long_lived_[id] || placement_.is_pinned(id)) continue;
-      int& count = long_lived_in_[std::countr_zero(demand.channels)];
-      demand.wants_copy = count >= fewest + most_uneven && demands.size() < isa::channels - 1;
-      count += !demand.wants_copy;
+      if (copies && placement_.channels[id] == any_channel && placement_.pack_of[id] == Placement::no_pack)
+        placement_.channels[id] = channel_bit(emptiest - long_lived_in_.begin());
     }
   }
 
@@ -183,16 +195,17 @@ class Packer {
   }
 
   Placer& placer_;
+  const int most_uneven_;
   const Function& function_ = placer_.function;
   std::vector<Instruction>& code_ = placer_.function.code;
   Placement& placement_ = placer_.placement;
   const std::vector<bool> long_lived_ = long_lived_values(function_);
-  std::array<int, isa::channels> long_lived_in_{};  // Those that stores have pinned.
+  std::array<int, isa::channels> long_lived_in_{};  // Those that stores have placed.
   std::map<Operand, Value> last_copies_;            // Of the sources of the present block's fetches.
 };
 
 }  // namespace
 
-void form_packs(Placer& placer) { Packer(placer).run(); }
+void form_packs(Placer& placer, int most_uneven) { Packer(placer, most_uneven).run(); }
 
 }  // namespace vliw5::compiler::backend

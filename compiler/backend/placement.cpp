@@ -86,10 +86,10 @@ Placement Placer::finish() {
   return std::move(placement);
 }
 
-Placement place(Function& function, const isa::Target& target, bool spread_reads) {
+Placement place(Function& function, const isa::Target& target, const ChannelPolicy& policy) {
   Placer placer(function);
-  form_packs(placer);
-  narrow_channels(placer, target, spread_reads);
+  form_packs(placer, policy.most_uneven);
+  narrow_channels(placer, target, policy.spreads_reads);
   return placer.finish();
 }
 

@@ -34,8 +34,15 @@ struct Placement {
 // For each value, the channels that all its definitions can write.
 std::vector<ir::ChannelMask> definition_channels(const ir::Function& function);
 
+struct ChannelPolicy {
+  // The values that a block reads again and again are dealt out over the channels, hints aside.
+  bool spreads_reads = false;
+  // Every scalar store wants its data in x. Long-lived values would pile up there, so once a channel has this many more
+  // of them than another, the rest are copied.
+  int most_uneven = 3;
+};
+
 // Forms packs, and narrows channels so that every instruction can run. Adds a copy wherever two demands conflict.
-// With `spread_reads`, the values that a block reads again and again are dealt out over the channels, hints aside.
-Placement place(ir::Function& function, const isa::Target& target, bool spread_reads);
+Placement place(ir::Function& function, const isa::Target& target, const ChannelPolicy& policy);
 
 }  // namespace vliw5::compiler::backend

@@ -30,7 +30,7 @@ class Placer {
 // Whether each value can have a channel of its own among those of its mask.
 bool can_all_differ(std::span<const ir::ChannelMask> masks, unsigned taken = 0);
 
-void form_packs(Placer& placer);
+void form_packs(Placer& placer, int most_uneven);
 void narrow_channels(Placer& placer, const isa::Target& target, bool spread_reads);
 
 }  // namespace vliw5::compiler::backend

@@ -25,7 +25,8 @@ constexpr size_t farthest_batch_member = 1024;  // Keeps the work linear.
 // Bundles that are filled by counting slots alone.
 class SlotCounts {
  public:
-  SlotCounts(size_t bundles, const isa::Target& target) : room_(isa::capacity(target)), used_(bundles + 2) {
+  SlotCounts(size_t bundles, const isa::Target& target)
+      : room_(isa::capacity(target)), used_(bundles + 2), written_(used_.size()) {
     for (std::vector<int>& next : next_with_room_) {
       next.resize(used_.size());
       std::iota(next.begin(), next.end(), 0);
@@ -34,14 +35,17 @@ class SlotCounts {
 
   // The first bundle from `earliest` on that has room.
   int take(const Node& node, int earliest) {
-    std::vector<int>& next = next_with_room_[static_cast<size_t>(node.unit)];
-    // Single slots share one list of full bundles, so they count alike.
-    const isa::SlotLoad load = node.unit == Unit::any_slot ? isa::SlotLoad{.all = 1} : node.load;
+    const size_t kind = node.channel ? alu_units + std::countr_zero(node.channel) : static_cast<size_t>(node.unit);
+    std::vector<int>& next = next_with_room_[kind];
     for (int bundle = earliest;; next[bundle] = bundle + 1) {
       while (next[bundle] != bundle) bundle = next[bundle] = next[next[bundle]];
+      // Single slots share one list of full bundles, so they count alike. The second write to a channel needs slot t.
+      const isa::SlotLoad single{.all = 1, .t = (written_[bundle] & node.channel) != 0};
+      const isa::SlotLoad load = node.unit == Unit::any_slot ? single : node.load;
       const isa::SlotLoad after = used_[bundle] + load;
       if (!after.fits(room_)) continue;
       used_[bundle] = after;
+      written_[bundle] |= node.channel;
       total_ = total_ + load;
       return bundle;
     }
@@ -53,7 +57,8 @@ class SlotCounts {
  private:
   isa::SlotLoad room_, total_;
   std::vector<isa::SlotLoad> used_;
-  std::array<std::vector<int>, alu_units> next_with_room_;
+  std::vector<ChannelMask> written_;
+  std::array<std::vector<int>, alu_units + isa::channels> next_with_room_;
 };
 
 Order code_order(const Graph& graph) {
@@ -140,6 +145,7 @@ std::vector<uint32_t> batch_fetches(Plan& plan, const Function& function, const 
   struct Batch {
     uint32_t leader = 0, last = 0;
     int size = 0, peak = 0;
+    uint32_t full_levels = 0;  // From its own on, as far as is known.
   };
   const Graph& graph = plan.graph;
   const auto clause_of = [&](uint32_t n) -> std::optional<isa::CfOp> {
@@ -155,23 +161,32 @@ std::vector<uint32_t> batch_fetches(Plan& plan, const Function& function, const 
     const int covered = std::max(depth[leader], static_cast<int>(leader) / target.slots);
     return depth[n] > covered + longest_wait && static_cast<int>(graph.nodes.size()) > 2 * target.slots * depth[n];
   };
+  const auto is_waiting = [&](uint32_t version) {
+    return graph.versions[version].is_live_in && graph.versions[version].readers == 1;
+  };
+  const int clause_fetches = isa::fetch_clause_instructions(target.generation);
   std::map<std::pair<uint32_t, isa::CfOp>, Batch> open;
+  // A fetch that finds its level's clause full may as well share the next level's.
+  const auto level_with_room = [&](uint32_t level, isa::CfOp clause) {
+    uint32_t& full_levels = open[{level, clause}].full_levels;
+    while (open[{level + full_levels, clause}].size == clause_fetches) ++full_levels;
+    return level + full_levels;
+  };
   for (uint32_t n = 0; n < graph.nodes.size(); ++n) {
     const Node& node = graph.nodes[n];
     const auto clause = clause_of(n);
     const bool is_input = function.code[node.instructions[0]].kind == Kind::input;
+    if (clause) levels[n] = level_with_room(levels[n], *clause);
     for (const Edge edge : node.successors) {
       const bool stays = node.is_alu() || is_input || (clause && edge.same_bundle && clause == clause_of(edge.node));
       levels[edge.node] = std::max(levels[edge.node], levels[n] + !stays);
     }
     if (!clause) continue;
     Batch& batch = open[{levels[n], *clause}];
-    const bool has_room = batch.size > 0 && batch.size < isa::fetch_clause_instructions(target.generation) &&
-                          n - batch.last <= farthest_batch_member && !would_stall(batch.leader, n);
-    // Moving this fetch up makes its results live over everything between.
-    const int peak = has_room ? std::max(batch.peak, *std::max_element(&live[batch.last], &live[n])) +
-                                    static_cast<int>(node.writes.size())
-                              : 0;
+    const bool has_room = batch.size > 0 && n - batch.last <= farthest_batch_member && !would_stall(batch.leader, n);
+    // Moving this fetch up makes its results live over everything between, in place of an address that was waiting.
+    const auto growth = static_cast<int>(std::ssize(node.writes) - std::ranges::count_if(node.reads, is_waiting));
+    const int peak = has_room ? std::max(batch.peak, *std::max_element(&live[batch.last], &live[n])) + growth : 0;
     const bool fits = peak + register_margin <= plan.most_live;
     plan.is_register_bound |= has_room && !fits;
     batch = has_room && fits ? Batch{batch.leader, n, batch.size + 1, peak} : Batch{n, n, 1, live[n]};

@@ -2,7 +2,6 @@
 
 #include "compiler/backend/backend.hpp"
 #include "compiler/backend/liveness.hpp"
-#include "support/arithmetic.hpp"
 
 namespace vliw5::compiler::backend {
 
@@ -18,9 +17,11 @@ bool scatter_fetches(Function& function, int percent) {
         std::ranges::count_if(instruction.results, is_long_lived) == isa::channels - 1)
       fetches.push_back(i);
   }
-  fetches.resize(divide_up(static_cast<int>(fetches.size()) * percent, 100));
   Insertions copies;
+  int seen = 0, taken = 0;
   for (const uint32_t i : fetches) {
+    if (100 * taken >= percent * ++seen) continue;
+    ++taken;
     std::vector<Value>& results = function.code[i].results;
     // One may stay where it lands.
     for (auto result = std::ranges::find_if(results, is_long_lived) + 1; result != results.end(); ++result) {

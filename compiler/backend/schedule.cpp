@@ -53,6 +53,12 @@ BlockSchedule best_schedule(const Function& function, const Plan& plan, Placemen
     if (best.registers <= affordable && best.bundles <= good_enough) break;
     if (BlockSchedule other = run(strategies[i]); cost(other) < cost(best)) best = std::move(other);
   }
+  if (effort == Effort::thorough) return best;
+
+  constexpr uint32_t shuffles = 12;
+  for (uint32_t seed = 1; seed <= shuffles && best.bundles > good_enough; ++seed)
+    if (BlockSchedule other = run({.fullest = true, .shuffle = seed}); cost(other) < cost(best))
+      best = std::move(other);
   return best;
 }
 
@@ -67,6 +73,7 @@ void add_cost(Cost& cost, const Plan& plan, const BlockSchedule& schedule, doubl
   cost.fetches += frequency * fetches;
   cost.fewest_fetch_clauses += frequency * divide_up(fetches, isa::fetch_clause_instructions(generation));
   cost.bundles += frequency * schedule.bundles;
+  cost.static_bundles += schedule.bundles;
   cost.fewest_bundles += frequency * plan.fewest_bundles;
   cost.clauses += frequency * (schedule.clauses + 1);  // The branch that ends the block waits as long.
   cost.registers_needed = std::max(cost.registers_needed, divide_up(plan.fewest_live, isa::channels));
@@ -96,16 +103,18 @@ void forward_results(std::vector<Instruction>& code, const Placement& placement)
 
 }  // namespace
 
-Cost schedule(Function& function, Placement& placement, const isa::Target& target, Effort effort, int registers) {
+Cost schedule(Function& function, Placement& placement, const isa::Target& target, Effort effort, Budget budget) {
   if (target.lds == isa::LdsKind::banked) add_pops(function.code);
   const Flow flow(function.code);
   const std::vector<std::vector<Value>> live = live_out(function, flow);
-  GraphBuilder graphs(function, placement, target);
+  GraphBuilder graphs(function, placement, target, effort == Effort::exhaustive);
   std::vector<Instruction> code;
   code.reserve(function.code.size());
+  const bool has_loops = std::ranges::any_of(flow.blocks, &Block::loop_depth);
   Cost cost;
   for (size_t b = 0; b < flow.blocks.size(); ++b) {
-    const Plan plan = make_plan(graphs.build(flow.blocks[b], live[b]), function, target, registers * isa::channels);
+    const int most_live = flow.blocks[b].loop_depth > 0 || !has_loops ? budget.most_live : budget.around_loops;
+    const Plan plan = make_plan(graphs.build(flow.blocks[b], live[b]), function, target, most_live);
     const BlockSchedule best = best_schedule(function, plan, placement, target, effort);
     add_cost(cost, plan, best, flow.blocks[b].frequency(), target.generation);
     for (const auto& [id, channel] : best.channels) placement.channels[id] = channel_bit(channel);

@@ -16,6 +16,7 @@ struct Attempt {
   Allocation allocation;
   Cost cost;
   int spilled_values = 0;
+  std::vector<int> rotated_bounds;  // Of each block, if addresses have moved to the trip before.
   std::string dump;
 };
 

@@ -66,6 +66,14 @@ std::vector<Block> innermost_first(std::vector<Block> blocks) {
   return blocks;
 }
 
+std::vector<const Construct*> innermost_loops(const std::vector<Instruction>& code, const Flow& flow) {
+  std::vector<const Construct*> loops(code.size());
+  for (const Construct& construct : flow.constructs)
+    if (code[construct.begin].kind == Kind::loop)
+      std::fill(&loops[construct.begin], &loops[construct.end + 1], &construct);
+  return loops;
+}
+
 void drop_unwanted_columns(std::vector<Instruction>& code, const Flow& flow) {
   for (const Join& join : flow.joins) {
     std::vector<Value>& results = code[join.position].results;

@@ -42,6 +42,9 @@ struct Flow {
 
 std::vector<Block> innermost_first(std::vector<Block> blocks);
 
+// For each instruction, the innermost loop that it begins, ends or lies in, or null.
+std::vector<const Construct*> innermost_loops(const std::vector<Instruction>& code, const Flow& flow);
+
 // Removes each result of a join that is no_value, and the arguments that go with it.
 void drop_unwanted_columns(std::vector<Instruction>& code, const Flow& flow);
 

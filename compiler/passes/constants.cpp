@@ -59,32 +59,27 @@ bool load_constants(Function& function, const isa::Target& target) {
   return any;
 }
 
-bool preset_stored_constants(Function& function, int percent) {
+int preset_stored_constants(Function& function, int percent) {
   std::vector<Instruction>& code = function.code;
-  std::map<Value, uint32_t> loop_of;  // Where the innermost loop begins that gives each value.
-  std::vector<uint32_t> open_loops;
-  for (uint32_t i = 0; i < code.size(); ++i) {
-    if (code[i].kind == Kind::loop) open_loops.push_back(i);
-    if (open_loops.empty()) continue;
-    for (const Value result : code[i].results) loop_of[result] = open_loops.back();
-    if (code[i].kind == Kind::endloop) open_loops.pop_back();
-  }
+  const Flow flow(code);
+  const std::vector<const Construct*> loops = innermost_loops(code, flow);
+  const std::vector<uint32_t> defined_at = definitions(function);
+  const auto loop_of = [&](Operand word) { return word.is_value() ? loops[defined_at[word.id]] : nullptr; };
   Insertions moves;
   int seen = 0, taken = 0;
   for (Instruction& store : code) {
     if (store.kind != Kind::transfer) continue;
     const std::span<Operand> data = std::span(store.sources).first(isa::channels);
-    const auto mate =
-        std::ranges::find_if(data, [&](Operand word) { return word.is_value() && loop_of.contains(word.id); });
+    const auto mate = std::ranges::find_if(data, loop_of);
     for (size_t channel = 0; channel < data.size() && mate != data.end(); ++channel) {
       if (!data[channel].is_literal() || 100 * taken >= percent * ++seen) continue;
       ++taken;
       const Value preset = function.new_value(channel);
-      moves[loop_of[mate->id]].push_back(copy(preset, std::exchange(data[channel], value(preset)), store.line));
+      moves[loop_of(*mate)->begin].push_back(copy(preset, std::exchange(data[channel], value(preset)), store.line));
     }
   }
   insert(code, moves);
-  return !moves.empty();
+  return taken;
 }
 
 }  // namespace vliw5::compiler::passes

@@ -47,8 +47,8 @@ void legalize(ir::Function& function, const isa::Target& target);
 bool load_constants(ir::Function& function, const isa::Target& target);
 
 // Where a loop's result is stored beside a constant, sets the constant before the loop. The moves that start the loop's
-// variables leave its slot free there. It does so for `percent` of them, and returns whether there were any.
-bool preset_stored_constants(ir::Function& function, int percent);
+// variables leave its slot free there. It does so for `percent` of them, and returns how many that was.
+int preset_stored_constants(ir::Function& function, int percent);
 
 // Moves invariant arithmetic out of loops.
 void hoist(ir::Function& function);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <map>
 #include <set>
 
@@ -15,6 +17,7 @@ struct Compiled {
       : program(compile(text, config::built_in_chip(chip).target(),
                         {.packing = packing, .statistics = &statistics, .validate = true})),
         code(isa::decode(program)) {
+    EXPECT_GE(statistics.bundles, statistics.lower_bound) << "no schedule may beat the bound";
     int depth = 0;
     for (const isa::CfInstruction& cf : code.cf) {
       depth += (cf.op == isa::CfOp::LOOP_START_DX10) - (cf.op == isa::CfOp::LOOP_END);

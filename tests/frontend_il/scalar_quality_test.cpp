@@ -68,9 +68,9 @@ Compiled vector_sums(int sums) {
                 repeat(sums, "mov g[r1.x+{0}], r1{0:02}"));
 }
 
-TEST(ScalarCode, TheBoundCountsTheMovesThatStartALoop) {
-  // Five more sums take 15 multiply-adds and 15 moves.
-  EXPECT_EQ(vector_sums(20).statistics.lower_bound - vector_sums(15).statistics.lower_bound, 6);
+TEST(ScalarCode, TheBoundCountsTheMovesThatStartALoopAndThatFillItsStores) {
+  // Five more sums take 15 multiply-adds and 15 moves to start, and five moves for the zeros beside them.
+  EXPECT_EQ(vector_sums(20).statistics.lower_bound - vector_sums(15).statistics.lower_bound, 7);
 }
 
 // What eight more steps add to the bound. Each is an operation that stands apart, and one of a chain.
@@ -108,7 +108,7 @@ TEST(ScalarCode, TheFetchesOfAColumnShareTheRegistersThatHoldItsX) {
 }
 
 TEST(ScalarCode, AConstantStoredWithALoopsResultsIsSetBeforeTheLoop) {
-  const Compiled kernel = vector_sums(16);
+  const Compiled kernel = vector_sums(6);  // The constants then cost no wavefronts.
   const auto end = std::ranges::find(kernel.code.cf, CfOp::LOOP_END, &isa::CfInstruction::op);
   ASSERT_TRUE(end != kernel.code.cf.end());
   for (auto after = end; after != kernel.code.cf.end(); ++after) EXPECT_LE(after->bundles.size(), 1U);
