@@ -56,9 +56,13 @@ struct Budget {
   int around_loops = 0;  // For the blocks before and after them.
 };
 
+// The order in which fetches are gathered into clauses. share_coordinates() counts on that of the code.
+enum class FetchOrder : uint8_t { by_need, as_written };
+
 // Orders each block into clauses and bundles, and settles every value's channel. It batches fetches and overlaps work
 // only as far as the budget allows.
-Cost schedule(ir::Function& function, Placement& placement, const isa::Target& target, Effort effort, Budget budget);
+Cost schedule(ir::Function& function, Placement& placement, const isa::Target& target, Effort effort, Budget budget,
+              FetchOrder fetch_order);
 
 struct Allocation {
   std::vector<uint8_t> gprs;  // Of each value.

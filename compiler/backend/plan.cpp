@@ -275,13 +275,14 @@ Arrangement arrange(const Graph& graph, int most_live, const isa::Target& target
 
 }  // namespace
 
-Plan make_plan(const Graph& graph, const Function& function, const isa::Target& target, int most_live) {
+Plan make_plan(const Graph& graph, const Function& function, const isa::Target& target, int most_live,
+               FetchOrder fetch_order) {
   const Arrangement first = arrange(graph, most_live - register_margin, target);
   Plan plan{.graph = graph,
             .most_live = std::max(most_live, first.peak + register_margin),
             .fewest_live = std::min(first.peak, peak(graph, code_order(graph))),
             .is_register_bound = first.overlap != any_overlap || first.peak + register_margin > most_live};
-  renumber(plan.graph, first.order);
+  if (fetch_order == FetchOrder::by_need) renumber(plan.graph, first.order);
   merge(plan.graph, batch_fetches(plan, function, target));
   // The clauses have pulled their addresses up, and left holes.
   if (plan.graph.nodes.size() < graph.nodes.size())

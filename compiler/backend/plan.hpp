@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/backend/backend.hpp"
 #include "compiler/backend/graph.hpp"
 
 namespace vliw5::compiler::backend {
@@ -15,6 +16,7 @@ struct Plan {
   bool is_register_bound = false;  // More registers would give another plan.
 };
 
-Plan make_plan(const Graph& graph, const ir::Function& function, const isa::Target& target, int most_live);
+Plan make_plan(const Graph& graph, const ir::Function& function, const isa::Target& target, int most_live,
+               FetchOrder fetch_order);
 
 }  // namespace vliw5::compiler::backend

@@ -16,6 +16,7 @@ struct Recipe {
   int most_live = 0;  // For spilling, or else 0.
   int scatter_percent = 0;
   ChannelPolicy channels;
+  FetchOrder fetch_order = FetchOrder::by_need;
 };
 
 // A function that is ready for the scheduler.

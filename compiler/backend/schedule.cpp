@@ -103,7 +103,8 @@ void forward_results(std::vector<Instruction>& code, const Placement& placement)
 
 }  // namespace
 
-Cost schedule(Function& function, Placement& placement, const isa::Target& target, Effort effort, Budget budget) {
+Cost schedule(Function& function, Placement& placement, const isa::Target& target, Effort effort, Budget budget,
+              FetchOrder fetch_order) {
   if (target.lds == isa::LdsKind::banked) add_pops(function.code);
   const Flow flow(function.code);
   const std::vector<std::vector<Value>> live = live_out(function, flow);
@@ -114,7 +115,7 @@ Cost schedule(Function& function, Placement& placement, const isa::Target& targe
   Cost cost;
   for (size_t b = 0; b < flow.blocks.size(); ++b) {
     const int most_live = flow.blocks[b].loop_depth > 0 || !has_loops ? budget.most_live : budget.around_loops;
-    const Plan plan = make_plan(graphs.build(flow.blocks[b], live[b]), function, target, most_live);
+    const Plan plan = make_plan(graphs.build(flow.blocks[b], live[b]), function, target, most_live, fetch_order);
     const BlockSchedule best = best_schedule(function, plan, placement, target, effort);
     add_cost(cost, plan, best, flow.blocks[b].frequency(), target.generation);
     for (const auto& [id, channel] : best.channels) placement.channels[id] = channel_bit(channel);

@@ -122,7 +122,8 @@ class Search {
   Outcome consider(const Prepared& start, int budget, Effort effort) {
     if (options_.packing != Packing::full) effort = Effort::unpacked;
     Attempt attempt = start.attempt;
-    attempt.cost = schedule(attempt.function, attempt.placement, target_, effort, values_for(start, budget));
+    attempt.cost = schedule(attempt.function, attempt.placement, target_, effort, values_for(start, budget),
+                            start.recipe.fetch_order);
     inspect_("schedule", attempt.function, attempt.dump);
     attempt.allocation = allocate(attempt.function, attempt.placement, target_);
     inspect_("allocate", attempt.function, attempt.dump);
@@ -275,6 +276,10 @@ class Search {
     for (const bool shares : {true, false}) try_reshaped(before, shares, 100);
     if (yardstick_.loops(best_->cost) <= far_from_bound) return;
     for (const bool shares : {true, false}) try_reshaped(before, shares, 50);
+    if (yardstick_.loops(best_->cost) <= far_from_bound) return;
+    Recipe in_order = before;
+    in_order.fetch_order = FetchOrder::as_written;
+    for (const int percent : {0, 100}) try_reshaped(in_order, true, percent);
   }
 
   // Schedules the best recipe with one change, unless that changes nothing.

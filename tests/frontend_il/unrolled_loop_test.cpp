@@ -116,5 +116,27 @@ TEST(UnrolledLoops, ComputeTheNextTripsAddressesInTheirEmptySlots) {
   }
 }
 
+// Four steps of a tile of 6 x 6 sums. The 48 fetches lie on a grid of 6 x 8 coordinates, and just fill three clauses.
+TEST(UnrolledLoops, ShareAGridOfCoordinatesWithoutAFurtherClause) {
+  constexpr int side = 6, steps = 4, sums = side * side;
+  std::string literals, body;
+  for (int y = 0; y < 2 * steps; ++y) {
+    for (int x = 0; x < side; ++x) {
+      literals += fmt::format("dcl_literal l1{1}{0}, {0}.0, {1}.0, 0, 0\n", x, y);
+      body +=
+          fmt::format("add r2.xy, r1.xy, l1{1}{0}.xy\nsample_resource(0)_sampler(0) r2{2}{0}.x, r2.xy\n", x, y, y % 2);
+    }
+    for (int sum = 0; y % 2 == 1 && sum < sums; ++sum)
+      body += fmt::format("mad_ieee r3{0:02}.x, r20{1}.x, r21{2}.x, r3{0:02}.x\n", sum, sum / side, sum % side);
+  }
+  const Compiled kernel(
+      compute(256, "dcl_cb cb0[1]\ndcl_resource_id(0)_type(2d,unnorm)\n" + literals +
+                       "utof r1.x, vAbsTidFlat.x\nwhileloop\nbreakc_relop(ge) r1.y, cb0[0].x\n" + body +
+                       "add r1.y, r1.y, cb0[0].y\nendloop\n" + repeat(sums, "mov g[vAbsTidFlat.x+{0}].x, r3{0:02}.x")),
+      "hd5870");
+  EXPECT_EQ(kernel.cf_ops.at(CfOp::TEX), 3);
+  EXPECT_LE(kernel.loop_bundles, 37);  // The products, addresses and test take 33, and a copy for each coordinate 45.
+}
+
 }  // namespace
 }  // namespace vliw5::il
