@@ -1,1 +1,2 @@
 vliw5_library(assembler USES vliw5_isa)
+vliw5_optimise_lightly(vliw5_assembler)

@@ -1,12 +1,16 @@
-# vliw5_batch(TARGET)
-# Compiles the sources of each folder together, which more than halves the build. Highway includes a vector file once
-# for each instruction set, so those stay apart.
+# vliw5_batch(TARGET [BY_FOLDER])
+# Compiles the sources together, or those of each folder, which more than halves the build. Highway includes a vector
+# file once for each instruction set, so those stay apart.
 function(vliw5_batch target)
+  cmake_parse_arguments(arg BY_FOLDER "" "" ${ARGN})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} vector_code REGEX "^#include <hwy/foreach_target.h>")
-    cmake_path(GET source PARENT_PATH folder)
+    set(folder ${CMAKE_CURRENT_SOURCE_DIR})
+    if(arg_BY_FOLDER)
+      cmake_path(GET source PARENT_PATH folder)
+    endif()
     cmake_path(GET folder FILENAME folder)
     if(NOT vector_code)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${folder}")
@@ -14,14 +18,23 @@ function(vliw5_batch target)
   endforeach()
 endfunction()
 
-# vliw5_library(NAME [USES lib...] [PRIVATE lib...] [FOLDERS sub...])
-# Makes vliw5_NAME from the sources of this folder and the named subfolders, as a part of vliw5_core.
+# vliw5_optimise_lightly(TARGET)
+# For code in which a run spends little time. It compiles in three quarters of the time.
+function(vliw5_optimise_lightly target)
+  if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT VLIW5_SANITIZE)
+    target_compile_options(${target} PRIVATE -O1)
+  endif()
+endfunction()
+
+# vliw5_library(NAME [BY_FOLDER] [USES lib...] [PRIVATE lib...] [FOLDERS sub...])
+# Makes vliw5_NAME from the sources of this folder and the named subfolders, as a part of vliw5_core. BY_FOLDER is for
+# the model, so that an edit compiles quickly, and for parts whose folders use the same private names.
 function(vliw5_library name)
   cmake_parse_arguments(arg "" "" "USES;PRIVATE;FOLDERS" ${ARGN})
   list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
   add_library(vliw5_${name} STATIC ${sources})
-  vliw5_batch(vliw5_${name})
+  vliw5_batch(vliw5_${name} ${arg_UNPARSED_ARGUMENTS})
   target_include_directories(vliw5_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(vliw5_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
   set_property(GLOBAL APPEND PROPERTY VLIW5_PARTS vliw5_${name})

@@ -1,1 +1,1 @@
-vliw5_library(frontend_il USES vliw5_compiler FOLDERS parse lower write)
+vliw5_library(frontend_il BY_FOLDER USES vliw5_compiler FOLDERS parse lower write)

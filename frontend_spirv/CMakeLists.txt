@@ -7,7 +7,5 @@ string(JOIN "" names ${names})
 file(CONFIGURE OUTPUT spirv_names.inc CONTENT "${names}")
 
 vliw5_library(frontend_spirv USES vliw5_frontend_il FOLDERS emit)
-if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT VLIW5_SANITIZE)
-  target_compile_options(vliw5_frontend_spirv PRIVATE -O1) # The time goes to glslang and spirv-opt.
-endif()
+vliw5_optimise_lightly(vliw5_frontend_spirv) # The time goes to glslang and spirv-opt.
 target_include_directories(vliw5_frontend_spirv SYSTEM PRIVATE ${VLIW5_SPIRV_HEADERS} ${CMAKE_CURRENT_BINARY_DIR})

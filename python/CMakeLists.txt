@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 Python_add_library(_core MODULE WITH_SOABI ${sources})
 vliw5_batch(_core)
 target_link_libraries(_core PRIVATE vliw5_core pybind11::headers)
-target_compile_options(_core PRIVATE -O1) # Only glue, and slow to compile.
+vliw5_optimise_lightly(_core)
 
 # build/python holds the package, for PYTHONPATH.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/vliw5)

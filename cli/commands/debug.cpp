@@ -14,7 +14,7 @@
 namespace vliw5::cli {
 namespace {
 
-volatile std::sig_atomic_t interrupt_seen = 0;
+volatile std::sig_atomic_t stop_asked = 0;
 
 // At a terminal, a wrong command gets a message and Ctrl-C gets the prompt. In a script, either ends the run.
 class StandardInput {
@@ -33,7 +33,7 @@ class StandardInput {
       if (text.size() > longest) throw InputError(place(), fmt::format("a line is longer than {} bytes", longest));
     }
     after_return_ = byte == '\r';
-    interrupt_seen = 0;
+    stop_asked = 0;
     return byte == EOF && text.empty() ? std::nullopt : std::optional(text);
   }
 
@@ -72,12 +72,12 @@ ExitStatus debug(const Arguments& given) {
                                      print(json ? to_json(reply.tables, reply.values, true) : reply.text);
                                    },
                                .complain = [&](const InputError& error) { input.complain(error); },
-                               .interrupted = [] { return interrupt_seen != 0; }});
+                               .interrupted = [] { return stop_asked != 0; }});
   RunOptions options = target.run_options();
   options.progress = [](double /*share*/) {};  // A bar would draw over the replies.
   options.print = kernel_printer(arguments);
   debugger.attach(options);
-  if (input.interactive()) std::signal(SIGINT, [](int) { interrupt_seen = 1; });
+  if (input.interactive()) std::signal(SIGINT, [](int) { stop_asked = 1; });
   try {
     const Result result = target.run(device, options);
     arrays.save(result);

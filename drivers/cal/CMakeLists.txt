@@ -11,7 +11,7 @@ set(files "")
 foreach(name rt cl)
   vliw5_batch(atical${name})
   target_include_directories(atical${name} INTERFACE include)
-  target_compile_options(atical${name} PRIVATE -O1) # Only glue.
+  vliw5_optimise_lightly(atical${name})
   set_target_properties(atical${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH $ORIGIN)
   # The name that the library had in AMD's first releases.
   file(CREATE_LINK libatical${name}.so ${PROJECT_BINARY_DIR}/libamdcal${name}.so SYMBOLIC)

@@ -9,7 +9,7 @@ add_library(vliw5_opencl MODULE ${sources})
 vliw5_batch(vliw5_opencl)
 target_include_directories(vliw5_opencl SYSTEM PRIVATE ${VLIW5_OPENCL_HEADERS})
 target_link_libraries(vliw5_opencl PRIVATE vliw5_core)
-target_compile_options(vliw5_opencl PRIVATE -O1) # Only glue.
+vliw5_optimise_lightly(vliw5_opencl)
 set_target_properties(vliw5_opencl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} CXX_VISIBILITY_PRESET hidden)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vliw5.icd CONTENT "$<TARGET_FILE:vliw5_opencl>\n")
 

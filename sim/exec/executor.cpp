@@ -77,7 +77,7 @@ void go_to(const LaunchState& launch, Wavefront& wavefront, uint32_t address) {
   if (wavefront.running == 0 && wavefront.next.unit != Unit::wait_ack) wavefront.next.unit = Unit::control;
 }
 
-[[noreturn]] void fault_at_barrier(const LaunchState& launch, const Group& group) {
+[[noreturn, gnu::noinline]] void fault_at_barrier(const LaunchState& launch, const Group& group) {
   const Wavefront& waiting =
       **std::ranges::find_if(group.members, [](const auto* member) { return member->at_barrier; });
   throw ProgramFault(fmt::format(

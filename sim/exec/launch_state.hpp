@@ -39,7 +39,7 @@ struct LaunchState {
   uint64_t groups_finished = 0;
 
   std::string describe(const Wavefront& wavefront, uint32_t line = 0) const;
-  [[noreturn]] void fault(const Wavefront& wavefront, const std::string& cause, uint32_t line = 0) const;
+  [[noreturn, gnu::noinline]] void fault(const Wavefront& wavefront, const std::string& cause, uint32_t line = 0) const;
 };
 
 }  // namespace vliw5::exec

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS evaluator/*.cpp trial/*.cpp)
 add_library(vliw5_oracle STATIC ${sources})
-vliw5_batch(vliw5_oracle)
+vliw5_batch(vliw5_oracle BY_FOLDER)
 target_compile_options(vliw5_oracle PRIVATE -O1)
 target_link_libraries(vliw5_oracle PUBLIC vliw5_core)
 

@@ -165,7 +165,8 @@ void decode(const Element& element, const Channels& channels) {
     if (channels[channel]) channels[channel]->fill(channel < 3 ? 0 : gives_integers(element) ? 1 : float_one);
 }
 
-Lanes encode(ChannelFormat format, Lanes lanes) {
+Lanes encode(ChannelFormat format, const Lanes& values) {
+  Lanes lanes = values;
   switch (format) {
     case float16: return to_halves(lanes, isa::Rounding::nearest_even);
     case unorm8: map(lanes, quantised<uint8_t>); break;

@@ -43,7 +43,7 @@ std::optional<Element> stated_element(const isa::FetchInstruction& fetch);
 void decode(const Element& element, const Channels& channels);
 
 // Register values as channels of that format.
-Lanes encode(ChannelFormat format, Lanes lanes);
+Lanes encode(ChannelFormat format, const Lanes& values);
 // The same as whole texels of a packed format. A null channel is 0.
 Lanes pack(ChannelFormat format, const ConstChannels& channels);
 
