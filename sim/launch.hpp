@@ -49,6 +49,7 @@ struct Input {
   bool in_place = false;        // Otherwise a kernel that writes it gets a copy.
   bool raw = false;             // A texture's narrow integers are not normalised.
   uint32_t pointer_offset = 0;  // A pointer argument points this many bytes into the array. An empty array is null.
+  std::optional<uint32_t> pointer_bytes;           // If set, only this many bytes from there on are in its range.
   std::optional<isa::ChannelOrder> channel_order;  // Of an image argument. With it, the format is taken as stated.
   // Of a texture, a pixel output or a typed UAV: its size, format and pitch, in place of the array's shape and type.
   std::optional<exec::Image> layout;

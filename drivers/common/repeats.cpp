@@ -19,9 +19,9 @@ std::string describe(const exec::Image& layout) {
 }
 
 std::string describe(const Input& input) {
-  const std::string place = input.buffer
-                                ? fmt::format("{}+{}", fmt::ptr(input.array.bytes().data()), input.pointer_offset)
-                                : content_hash(input.array.bytes());
+  const std::string place = input.buffer ? fmt::format("{}+{}:{}", fmt::ptr(input.array.bytes().data()),
+                                                       input.pointer_offset, input.pointer_bytes.value_or(0))
+                                         : content_hash(input.array.bytes());
   return fmt::format(" {} {} {} {} {}{}", place, input.array.description(), input.raw, input.remote,
                      fmt::underlying(input.channel_order.value_or(isa::ChannelOrder{})),
                      input.layout ? describe(*input.layout) : "");

@@ -107,6 +107,7 @@ Input Memory::as_argument() const {
   Input input(storage);
   if (!image) {
     input.pointer_offset = origin;
+    if (parent) input.pointer_bytes = size;
     return input;
   }
   Shape shape = {image->channels};

@@ -48,7 +48,7 @@ class Binder {
   void bind_tables(size_t words_after_code);
   uint32_t bind_pointer(const isa::Argument& argument, Slot& slot);
   uint32_t bind_own_memory(const std::string& name, uint64_t bytes);
-  std::pair<uint32_t, bool> add_to_uavs(const exec::Memory& memory, std::optional<uint32_t> fixed_pointer = {});
+  uint32_t add_to_uavs(const exec::Memory& memory, std::optional<uint32_t> fixed_pointer = {});
   // In llvm.cpp.
   void add_llvm_constants(std::vector<uint32_t>& buffer) const;
 
@@ -66,7 +66,8 @@ class Binder {
   exec::Bindings bindings_;
   Record description_;
   uint64_t transfer_bytes_ = 0;
-  std::map<uint32_t, uint32_t> pointers_;  // By device address.
+  std::map<uint32_t, exec::Memory> pointer_arrays_;           // By device address.
+  std::map<std::pair<uint32_t, size_t>, uint32_t> pointers_;  // By the device address and size of their range.
   uint64_t pointers_end_ = 0, pointer_gap_ = 0;
   uint32_t printf_part_bytes_ = 0;
   std::optional<uint32_t> group_memory_bytes_ = program_.metadata.group_memory_bytes;

@@ -15,19 +15,26 @@ namespace {
 constexpr uint64_t pointer_limit = uint64_t{1} << 32;
 constexpr uint64_t max_own_bytes = uint64_t{1} << 30;
 
+exec::Memory part_of(const exec::Memory& whole, uint32_t offset, uint32_t bytes) {
+  const size_t in_words = round_up<size_t>(bytes, isa::word_bytes);
+  if (offset % isa::word_bytes != 0 || offset + in_words > whole.bytes.size())
+    throw InputError("its range does not start at a word, or goes past the end of its array");
+  return {whole.bytes.subspan(offset, in_words), whole.address + offset, whole.remote};
+}
+
 }  // namespace
 
-// Returns the pointer, and whether the memory is new to this launch.
-std::pair<uint32_t, bool> Binder::add_to_uavs(const exec::Memory& memory, std::optional<uint32_t> fixed_pointer) {
-  const auto [entry, is_new] = pointers_.try_emplace(memory.address);
-  if (!is_new) return {entry->second, false};
+// Returns the pointer to its start.
+uint32_t Binder::add_to_uavs(const exec::Memory& memory, std::optional<uint32_t> fixed_pointer) {
+  const auto [entry, is_new] = pointers_.try_emplace({memory.address, memory.bytes.size()});
+  if (!is_new) return entry->second;
   const uint64_t pointer = fixed_pointer ? *fixed_pointer : round_up(pointers_end_ + pointer_gap_, page_bytes);
   pointers_end_ = pointer + memory.bytes.size();
   if (pointers_end_ > pointer_limit) throw InputError("the buffers together are past the limit of 4 GiB of pointers");
   for (const isa::Resource space : needs_.spaces())
     if (space.is_uav() && !slots_.contains(space.name()) && !program_.metadata.typed_uavs.contains(space.number))
       bindings_.spaces[space].parts.push_back({static_cast<uint32_t>(pointer), memory});
-  return {entry->second = pointer, true};
+  return entry->second = pointer;
 }
 
 // The gaps share what is left of the pointers' range.
@@ -38,7 +45,8 @@ void Binder::space_pointers_out() {
   if (metadata.printing != isa::Printing::none)
     used += metadata.printing == isa::Printing::shared ? isa::printf_buffer_bytes : max_own_bytes;
   for (const Argument& argument : launch_.arguments)
-    if (const auto* input = std::get_if<Input>(&argument)) used += input->array.bytes().size() + page_bytes;
+    if (const auto* input = std::get_if<Input>(&argument))
+      used += input->pointer_bytes.value_or(input->array.bytes().size()) + page_bytes;
   constexpr size_t other_gaps = 4;  // Before each kind of the kernel's own memory, and at the end.
   pointer_gap_ =
       std::max((pointer_limit - std::min(used, pointer_limit)) / (launch_.arguments.size() + other_gaps), uint64_t{1});
@@ -69,7 +77,7 @@ uint32_t Binder::bind_own_memory(const std::string& name, uint64_t bytes) {
                                  bytes >> 20, name, max_own_bytes >> 20));
   Slot& slot = slots_[name] = {Port{.name = name.substr(0, name.find(' '))}};
   slot.array = Array(DType::uint32, Shape{bytes / isa::word_bytes});
-  return add_to_uavs(place(slot, 0)).first;
+  return add_to_uavs(place(slot, 0));
 }
 
 uint32_t Binder::bind_pointer(const isa::Argument& argument, Slot& slot) {
@@ -89,9 +97,12 @@ uint32_t Binder::bind_pointer(const isa::Argument& argument, Slot& slot) {
   }
   if (!global && convention == isa::Convention::own && argument.target != 0)
     bindings_.spaces[own_buffer].parts = {{0, {memory.bytes.subspan(inside), memory.address + inside}}};
-  const auto [pointer, is_new] = add_to_uavs(memory);
+
   // Of a buffer that is passed twice, the kernel works on the first argument's copy.
+  const auto [first, is_new] = pointer_arrays_.try_emplace(memory.address, memory);
   if (!is_new) slot.write_back.reset();
+  if (const auto bytes = slot.input->pointer_bytes) return add_to_uavs(part_of(first->second, inside, *bytes));
+  const uint32_t pointer = add_to_uavs(first->second);
   return memory.bytes.empty() ? 0 : pointer + inside;
 }
 

@@ -316,6 +316,28 @@ def test_an_overrun_is_reported_once(queue, capfd):
     assert capfd.readouterr().err.count("kernel overrun: 6 accesses were out of range") == 1
 
 
+def test_a_sub_buffer_has_its_own_bounds(queue, capfd):
+    whole = cla.zeros(queue, 4096, np.int32)
+    first, second = (whole.data.get_sub_region(start, 16) for start in (4096, 8192))
+    source = """kernel void stray(global int* a, global int* b) {
+        int i = get_global_id(0);
+        a[i - 1] = 1;
+        b[i] = 2;
+    }"""
+    kernel(queue, source)(queue, (1026,), None, first, second).wait()
+    expected = np.zeros(4096, np.int32)
+    expected[1024:1028], expected[2048:2052] = 1, 2
+    assert np.array_equal(whole.get(), expected)
+    assert f"kernel stray: {2 * (1026 - 4)} accesses were out of range" in capfd.readouterr().err
+
+
+def test_a_sub_buffer_and_its_parent_share_their_words(queue):
+    whole = cla.zeros(queue, 4096, np.int32)
+    source = "kernel void k(global int* whole, global int* part) { part[1] = 7; whole[0] = whole[1025] + 1; }"
+    kernel(queue, source)(queue, (1,), None, whole.data, whole.data.get_sub_region(4096, 16)).wait()
+    assert whole.get()[[0, 1025]].tolist() == [8, 7]
+
+
 def test_a_build_error_comes_back_as_the_log(queue):
     with pytest.raises(cl.RuntimeError, match=r"(?s)BUILD_PROGRAM_FAILURE.*:2:\d+: error.*undeclared"):
         kernel(queue, "kernel void k(global int* a) {\n*a = b; }")
