@@ -73,7 +73,7 @@ def analyze(
         chips = [own_chip(target)] if set else []
     several = chips if isinstance(chips, Sequence) and not isinstance(chips, str) else [chips]
     devices = [Device(chip, set)._core for chip in several]
-    return Answer.of(_core.analyze(_core.Source(*source), devices, count("trips", trips, 1, 2**32 - 1), bool(listing)))
+    return Answer.of(_core.analyze(source.core(), devices, count("trips", trips, 1, 2**32 - 1), bool(listing)))
 
 
 def _result_keys(result: Result | Mapping[str, Any] | Path) -> dict[str, Any]:

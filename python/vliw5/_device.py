@@ -200,9 +200,9 @@ class Device:
         else:
             target = self.load(target, kernel, pack or "full", build_options or "")
         launch = Launch(domain, grid, group)
-        launch.add_inputs(target._core, inputs or {})
-        launch.add_arguments(target._core, args or ())
-        launch.add_outputs(outputs or ())
+        launch.add_inputs(target._core, {} if inputs is None else inputs)
+        launch.add_arguments(target._core, () if args is None else args)
+        launch.add_outputs(() if outputs is None else outputs)
         for name, mode in (samplers or {}).items():
             launch.core.add_sampler(target._core, name, mode)
         options.outputs_unread = not launch.can_be_read
@@ -234,4 +234,4 @@ def device_for(target: object, chip: Chip | None, set: Settings | None = None) -
 
 def disassemble(file: Path | bytes, kernel: str | None = None, raw_for: Device | None = None) -> str:
     """The listing of each kernel in a binary, for any chip. With `raw_for`, it is that chip's machine code alone."""
-    return Listing(_core.disassemble(_core.Source(*Source.read(file, kernel)), raw_for._core if raw_for else None))
+    return Listing(_core.disassemble(Source.read(file, kernel).core(), raw_for._core if raw_for else None))

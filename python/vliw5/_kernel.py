@@ -5,6 +5,7 @@ import os
 from typing import Any, NamedTuple
 
 from . import _core
+from ._errors import InputError
 from ._files import Path, reading, reading_all, writing
 from ._notebook import Listing
 
@@ -28,9 +29,14 @@ class Source(NamedTuple):
             contents, name = _core.read_source_file(reading(file)), os.fsencode(file)
         return Source(contents, name, kernel=kernel or "", pack=pack, build_options=build_options)
 
+    def core(self) -> _core.Source:
+        if not isinstance(self.build_options, str):
+            raise InputError(f'build_options is one string, such as "-DN=4 -DM=8", not {self.build_options!r}')
+        return _core.Source(*self)
+
 
 def build(device: _core.Device, source: Source) -> Kernel:
-    kernel = device.load(_core.Source(*source))
+    kernel = device.load(source.core())
     reading_all(kernel.included_files)
     return Kernel(kernel)
 

@@ -46,6 +46,12 @@ def _dtype_name(name: str, dtype: Any) -> str:
         raise InputError(f"{name}: an output is a type, None, an array or a Buffer, not {dtype!r}") from None
 
 
+def _output_name(name: object) -> str:
+    if not isinstance(name, str):
+        raise InputError(f'outputs takes names, such as "o0" or "arg0", not a value of type {type(name).__name__}')
+    return name
+
+
 def _parse_argument(
     kernel: _core.Kernel, index: int, text: str | bytes, shape: list[int]
 ) -> _core.Input | _core.LocalMemory:
@@ -66,6 +72,8 @@ class Launch:
         self.can_be_read = False  # Whether the caller can see anything that it writes.
 
     def add_inputs(self, kernel: _core.Kernel, inputs: Mapping[str, Any]) -> None:
+        if not isinstance(inputs, Mapping):
+            raise InputError('inputs is a dictionary such as {"i0": array}; arguments in their order go in args')
         self.can_be_read |= any(map(_is_resident, inputs.values()))
         for name, value in inputs.items():
             is_declared = is_default_scalar(value) and name in kernel.figures().get("arguments", ())
@@ -73,7 +81,7 @@ class Launch:
             self.core.add_input(name, convert(name, value, partial(kernel.parse_input, name)))
 
     def add_arguments(self, kernel: _core.Kernel, arguments: Sequence[Any]) -> None:
-        if isinstance(arguments, Mapping):
+        if not isinstance(arguments, Sequence) or isinstance(arguments, str):
             raise InputError("args is a list, in the order of the kernel's arguments")
         kernel.check_argument_count(len(arguments))
         self.can_be_read |= any(map(_is_resident, arguments))
@@ -82,9 +90,11 @@ class Launch:
 
     def add_outputs(self, outputs: Outputs) -> None:
         if not isinstance(outputs, Mapping):
-            outputs = dict.fromkeys([outputs] if isinstance(outputs, str) else outputs)
+            names = [outputs] if isinstance(outputs, str) else outputs
+            outputs = dict.fromkeys(map(_output_name, names))
         self.can_be_read |= bool(outputs)
-        for name, request in outputs.items():
+        for key, request in outputs.items():
+            name = _output_name(key)
             target = request.values if isinstance(request, Raw) else request
             if isinstance(target, Buffer):
                 into = _core.Input(target._core)

@@ -78,7 +78,7 @@ def schedule(target: Kernel | Path, chip: Chip | None = None, set: Settings | No
     """Each ALU operation of a kernel, file or workload, with the pass and slots that the chip's rule gives it."""
     device = device_for(target, chip, set)
     if isinstance(target, Kernel):
-        kernels = [device._core.load(_core.Source(*target._core.source()))]
+        kernels = [device._core.load(target._source().core())]
     elif _core.workload_name(os.fsencode(target)):
         kernels = device.run(os.fspath(target), functional=True)._core.kernels()
     else:
@@ -104,7 +104,7 @@ def accuracy(
     its constants; by default they are those of AMD's.
     """
     constants = None if inputs is None else [(name, str(value)) for name, value in inputs.items()]
-    divide = None if listing is None else _core.DivideListing(_core.Source(*Source.read(listing, None)))
+    divide = None if listing is None else _core.DivideListing(Source.read(listing, None).core())
     for key, value in {"dividend": dividend, "divisor": divisor, "quotient": quotient, "constants": constants}.items():
         if value is not None and divide is None:
             raise InputError("dividend, divisor, quotient and inputs need a listing")
