@@ -13,6 +13,7 @@ namespace {
 
 validation::Report run_rows(const Arguments& arguments) {
   const auto scale = arguments.count("scale", 1, validation::largest_scale);
+  chosen_plugins(arguments);
   Progress progress;
   validation::Options options{.rows = arguments.all("rows"),
                               .settings = arguments.all("set"),
@@ -27,7 +28,7 @@ validation::Report run_rows(const Arguments& arguments) {
 
 ExitStatus validate(const Arguments& arguments) {
   if (const auto folder = arguments.value("kit")) {
-    for (const char* option : {"rows", "programs", "launches", "set", "scale", "json"})
+    for (const char* option : {"rows", "programs", "launches", "set", "plugin", "scale", "json"})
       if (arguments.has(option)) throw InputError(fmt::format("--kit runs nothing, so it takes no --{}", option));
     print(kit::write_program(*folder));
     return done;
@@ -45,6 +46,7 @@ const Registration validate_command(
       {"programs", "FOLDER", "Finds the applications' kernels in the checkouts under it"},
       {"launches", "", "Prints the summary of each launch on standard error"},
       {"set", "KEY=VALUE", "Changes a parameter of every chip", true},
+      plugin_option(),
       {"scale", "N", "Makes the runs that stand in for larger ones N times as long"},
       {"kit", "DIR", "Writes a CAL program that measures a card of your own instead"},
       json_option()},

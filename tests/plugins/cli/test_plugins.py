@@ -226,3 +226,10 @@ def test_the_example_policy_of_0_2_0_builds_and_agrees(cli):
     old, new = (cli.json(f"{run} --set simd.scheduler={name}") for name in ("throttled-as-before", "throttled"))
     assert counters(old) == counters(new)
     assert old["policy"]["simd"] == new["policy"]["simd"] != {"holds": 0}
+
+
+def test_validate_tries_a_mechanism_against_the_cards(cli, example):
+    rows = f"validate --rows clpeak-01 --plugin {example('prefetcher')}"
+    plain, fetched = (cli.json(f"{rows} --set l1.prefetcher={name}")["rows"][0] for name in ("none", "stride"))
+    assert fetched["measured"] == plain["measured"]
+    assert fetched["simulated"] != plain["simulated"]
