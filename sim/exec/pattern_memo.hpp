@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <memory>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -28,10 +27,11 @@ class PatternMemo {
 
   // The answer must depend only on `key` and on each request less its base. It lasts until the next call.
   // work_out(answer, kept) is called if it is not known.
-  template <class WorkOut>
-  const Answer& find(std::span<const Lanes> requests, Bases bases, Key key, WorkOut work_out) {
+  template <size_t Count, class WorkOut>
+  const Answer& find(std::array<const Lanes*, Count> requests, Bases bases, Key key, WorkOut work_out) {
     auto hash = static_cast<uint32_t>(key.lanes + (key.lanes >> 32) * 3 + key.detail);
-    for (size_t i = 0; i < requests.size(); ++i) hash = mixed(hash, requests[i], bases[i]);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < Count; ++i) hash = mixed(hash, *requests[i], bases[i]);
     Place& place = places_[hash * places_.size() >> 32];
     // A pattern is kept only when it comes again, which a random one never does.
     if (std::exchange(place.hash, hash) != hash) {
@@ -41,11 +41,12 @@ class PatternMemo {
 
     if (!place.known) place.known = std::make_unique<Known>();
     Known& known = *place.known;
-    bool same = known.key == key && known.requests == requests.size();
-    for (size_t i = 0; i < requests.size(); ++i) same &= tools_.same_pattern(known.pattern[i], requests[i], bases[i]);
+    bool same = known.key == key && known.requests == Count;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < Count; ++i) same &= tools_.same_pattern(known.pattern[i], *requests[i], bases[i]);
     if (!same) {
       known.key = key;
-      known.requests = requests.size();
+      known.requests = Count;
       work_out(known.answer, true);
     }
     return known.answer;

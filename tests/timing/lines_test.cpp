@@ -65,6 +65,35 @@ TEST(Lines, AreTheSameWhetherOrNotTheirPatternHasBeenSeen) {
   }
 }
 
+// Few shapes come again and again, each time in another place.
+void expect_moved_texels_to_touch_the_lines_of_new_ones(const config::Config& config, int line_shift) {
+  Coalescer used(config);
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 400; ++trial) {
+    exec::Image image{{}, 1024, 512};
+    image.channels = 1 << random() % 3;
+    image.format = trial % 4 == 0 ? exec::ChannelFormat::uint8 : exec::ChannelFormat::bits32;
+    image.memory.address = trial % 8 == 1 ? 4096 + 32 : 4096;
+    exec::Access access{.lanes = ~uint64_t{0} << trial % 2, .bytes_per_lane = image.texel_bytes(), .image = &image};
+    const uint32_t left = random() % 64 * 8 + trial % 2, top = random() % 32 * 8, stride = 1 + random() % 2 * 4;
+    for (uint32_t lane = 0; lane < 64; ++lane) {
+      access.x[lane] = left + lane % 8 * stride;
+      access.y[lane] = top + lane / 8;
+    }
+    std::vector<Line> remembered, fresh;
+    EXPECT_EQ(used.append(access, line_shift, remembered), Coalescer(config).append(access, line_shift, fresh));
+    ASSERT_EQ(remembered, fresh) << trial;
+  }
+}
+
+TEST(Lines, OfAnImageAreTheSameWhetherOrNotTheirPatternHasBeenSeen) {
+  on_each_target([] {
+    for (const char* banks : {"l1.banks=0", "l1.banks=2", "l1.banks=3", "l1.banks=4", "l1.banks=8"})
+      for (const int line_shift : {4, 6, 9})
+        expect_moved_texels_to_touch_the_lines_of_new_ones(chip("hd5870", {banks}), line_shift);
+  });
+}
+
 TEST(Divisor, IsExact) {
   std::mt19937 random(3);
   for (int trial = 0; trial < 100000; ++trial) {

@@ -6,7 +6,7 @@ namespace vliw5::exec {
 
 [[gnu::noinline]] std::span<const Window> WindowFinder::relative_windows(const Lanes& offsets, uint32_t bytes) {
   const uint32_t base = offsets[0] & ~3U;
-  return memo_.find({&offsets, 1}, {base}, {.detail = bytes}, [&](std::vector<Window>& windows, bool kept) {
+  return memo_.find(std::array{&offsets}, {base}, {.detail = bytes}, [&](std::vector<Window>& windows, bool kept) {
     Lanes relative = offsets;
     for (uint32_t& offset : relative) offset -= base;
     const bool sorted = list_windows(relative, bytes, windows);

@@ -38,9 +38,12 @@ uint32_t BankConflicts::cycles(std::span<const Lanes> offsets, LaneMask lanes, b
   // Every address may move by whole dwords, and the second request's also on their own, by whole rows of banks.
   const uint32_t base = offsets[0][0] & ~3U;
   const std::array bases = {base, base + ((offsets.back()[0] - base) & ~(4 * banks_ - 1))};
-  return memo_.find(offsets, bases, {lanes, atomic ? 1U : 0U}, [&](uint32_t& cycles, bool /*kept*/) {
+  const auto work_out = [&](uint32_t& cycles, bool /*kept*/) {
     cycles = count(offsets, lanes & lower_half_, atomic) + count(offsets, lanes & ~lower_half_, atomic);
-  });
+  };
+  const decltype(memo_)::Key key{lanes, atomic ? 1U : 0U};
+  if (offsets.size() == 1) return memo_.find(std::array{&offsets[0]}, bases, key, work_out);
+  return memo_.find(std::array{&offsets[0], &offsets[1]}, bases, key, work_out);
 }
 
 }  // namespace vliw5::exec

@@ -51,7 +51,7 @@ HWY_INLINE uint32_t for_each_distinct(const std::array<exec::Lanes, Sets>& numbe
       left[set] ^= sharers;
       if (set == 0) quads.add(number, sharers);
       for (size_t later = set + 1; later < Sets; ++later) left[later] &= ~lanes_with(numbers[later], number);
-      found(number, static_cast<uint8_t>(set == 0 ? std::popcount(sharers) : 0));
+      found(number, static_cast<uint8_t>(set == 0 ? std::popcount(sharers) : 0), lane);
     }
   }
   return quads.repeats();
@@ -61,7 +61,7 @@ template <size_t Sets>
 uint32_t append_distinct(const std::array<exec::Lanes, Sets>& numbers, LaneMask active, Patterns& patterns,
                          std::vector<Line>& lines) {
   return for_each_distinct(numbers, active, QuadLines(patterns.l1),
-                           [&](uint32_t number, uint8_t count) { lines.push_back({number, count}); });
+                           [&](uint32_t number, uint8_t count, size_t /*lane*/) { lines.push_back({number, count}); });
 }
 
 uint32_t append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask active, Patterns& patterns,
@@ -70,11 +70,13 @@ uint32_t append_distinct(const std::array<exec::Lanes, 1>& only, LaneMask active
   const uint32_t first = only[0][std::countr_zero(active)];
   const auto work_out = [&](Coalescer::Pattern& pattern, bool /*kept*/) HWY_ATTR {
     uint32_t size = 0;
-    const auto keep = [&](uint32_t number, uint8_t count) { pattern.lines[size++] = {number - first, count}; };
+    const auto keep = [&](uint32_t number, uint8_t count, size_t /*lane*/) {
+      pattern.lines[size++] = {number - first, count};
+    };
     pattern.repeats = for_each_distinct(only, active, QuadLines(patterns.l1), keep);
     pattern.size = size;
   };
-  const Coalescer::Pattern& pattern = patterns.memo.find(only, {first}, {active}, work_out);
+  const Coalescer::Pattern& pattern = patterns.memo.find(std::array{&only[0]}, {first}, {active}, work_out);
   const auto added = lines.insert(lines.end(), pattern.lines.begin(), pattern.lines.begin() + pattern.size);
   for (Line& line : std::span(added, lines.end())) line.number += first;
   return pattern.repeats;
@@ -143,13 +145,16 @@ HWY_INLINE Words linear_offset(Words x, Words y, const Layout& layout) {
   return hn::ShiftLeftSame(hn::Add(hn::Mul(y, hn::Set(d, layout.pitch)), x), layout.texel_shift);
 }
 
+HWY_INLINE Words line_at(Words x, Words y, const exec::Image& image, const Layout& layout, int line_shift) {
+  const Words offset = layout.tiled ? tiled_offset(x, y, layout) : linear_offset(x, y, layout);
+  return hn::ShiftRightSame(hn::Add(offset, hn::Set(d, image.memory.address)), line_shift);
+}
+
 // `Corners` is 4 for a bilinear footprint, whose far side is taken as clamped.
 template <size_t Corners>
-uint32_t footprint_lines(const exec::Access& access, Layout layout, int line_shift, Patterns& patterns,
-                         std::vector<Line>& lines) {
+std::array<exec::Lanes, Corners> footprint(const exec::Access& access, Layout layout, int line_shift) {
   const exec::Image& image = *access.image;
   std::array<exec::Lanes, Corners> numbers;
-  const uint32_t base = image.memory.address;
   for (uint32_t corner = 0; corner < Corners; ++corner) {
     for (size_t i = 0; i < lanes; i += hn::MaxLanes(d)) {
       Words x = hn::Load(d, &access.x[i]), y = hn::Load(d, &access.y[i]);
@@ -157,18 +162,62 @@ uint32_t footprint_lines(const exec::Access& access, Layout layout, int line_shi
         x = hn::Min(hn::Add(x, hn::Set(d, corner % 2)), hn::Set(d, image.width - 1));
         y = hn::Min(hn::Add(y, hn::Set(d, corner / 2)), hn::Set(d, image.height * image.depth - 1));
       }
-      const Words offset = layout.tiled ? tiled_offset(x, y, layout) : linear_offset(x, y, layout);
-      const Words address = hn::Add(offset, hn::Set(d, base));
-      hn::Store(hn::ShiftRightSame(address, line_shift), d, &numbers[corner][i]);
+      hn::Store(line_at(x, y, image, layout, line_shift), d, &numbers[corner][i]);
     }
   }
-  return append_distinct(numbers, access.lanes, patterns, lines);
+  return numbers;
+}
+
+// Whether an access that moves by whole tiles keeps its lanes together in lines, and its lines together in L1's banks.
+bool tiles_are_alike(const exec::Image& image, const Layout& layout, int line_shift, const config::Config::L1& l1) {
+  const uint32_t row_of_banks = static_cast<uint32_t>(std::max(l1.banks, 1)) << line_shift;
+  const uint32_t adjacent_bytes = 1U << std::min(2 * Layout::tile_shift + layout.texel_shift, Layout::run_shift);
+  return layout.tiled && std::has_single_bit(row_of_banks) && row_of_banks <= adjacent_bytes &&
+         (image.memory.address & (row_of_banks - 1)) == 0;
+}
+
+// It finds the address of only one texel in each line.
+uint32_t tile_lines(const exec::Access& access, Layout layout, int line_shift, Patterns& patterns,
+                    std::vector<Line>& lines) {
+  constexpr uint32_t whole_tiles = ~0U << Layout::tile_shift;
+  const int first = std::countr_zero(access.lanes);
+  const uint32_t left = access.x[first] & whole_tiles, top = access.y[first] & whole_tiles;
+  const size_t lines_before = lines.size();
+  const auto work_out = [&](Coalescer::TilePattern& pattern, bool /*kept*/) HWY_ATTR {
+    uint32_t size = 0;
+    const auto keep = [&](uint32_t number, uint8_t count, size_t lane) {
+      pattern.x[size] = access.x[lane] - left;
+      pattern.y[size] = access.y[lane] - top;
+      pattern.lanes[size++] = count;
+      lines.push_back({number, count});
+    };
+    pattern.repeats =
+        for_each_distinct(footprint<1>(access, layout, line_shift), access.lanes, QuadLines(patterns.l1), keep);
+    pattern.size = size;
+  };
+  const auto shifts = static_cast<uint32_t>(layout.texel_shift | line_shift << 8);
+  const Coalescer::TilePattern& pattern =
+      patterns.in_tiles.find(std::array{&access.x, &access.y}, {left, top}, {access.lanes, shifts}, work_out);
+  if (lines.size() > lines_before) return pattern.repeats;
+
+  static_assert(sizeof(Line) == 8 && offsetof(Line, lanes) == 4);
+  std::array<Line, lanes> found;
+  for (size_t i = 0; i < pattern.size; i += hn::MaxLanes(d)) {
+    const Words x = hn::Add(hn::Load(d, &pattern.x[i]), hn::Set(d, left));
+    const Words y = hn::Add(hn::Load(d, &pattern.y[i]), hn::Set(d, top));
+    hn::StoreInterleaved2(line_at(x, y, *access.image, layout, line_shift), hn::Load(d, &pattern.lanes[i]), d,
+                          &found[i].number);
+  }
+  lines.insert(lines.end(), found.begin(), found.begin() + pattern.size);
+  return pattern.repeats;
 }
 
 uint32_t image_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns,
                      std::vector<Line>& lines) {
-  if (access.filtered) return footprint_lines<4>(access, layout, line_shift, patterns, lines);
-  return footprint_lines<1>(access, layout, line_shift, patterns, lines);
+  if (access.filtered) return append_distinct(footprint<4>(access, layout, line_shift), access.lanes, patterns, lines);
+  if (access.lanes != 0 && tiles_are_alike(*access.image, layout, line_shift, patterns.l1))
+    return tile_lines(access, layout, line_shift, patterns, lines);
+  return append_distinct(footprint<1>(access, layout, line_shift), access.lanes, patterns, lines);
 }
 
 }  // namespace vliw5::timing::HWY_NAMESPACE

@@ -56,9 +56,15 @@ class Coalescer {
     uint32_t repeats, size;
     std::array<Line, isa::wavefront_lanes> lines;  // Relative to the first.
   };
+  struct TilePattern {
+    exec::Lanes x, y;  // Of a texel in each line, from the corner of the first lane's tile.
+    exec::Lanes lanes;
+    uint32_t repeats, size;
+  };
   struct Patterns {
     const config::Config::L1& l1;
     exec::PatternMemo<Pattern> memo{128};
+    exec::PatternMemo<TilePattern, 2> in_tiles{256};
   };
 
  private:
