@@ -171,8 +171,7 @@ class Debugger::Session : public Watcher {
 
   void stop_at(const Hit& hit) {
     stopped_ = hit.at;
-    if (const std::optional<int> lane = hit.at.lane)
-      followed_thread_ = {hit.at.wavefront->x[*lane], hit.at.wavefront->y[*lane], hit.at.wavefront->z[*lane]};
+    if (const std::optional<int> lane = hit.at.lane) followed_thread_ = hit.at.wavefront->positions.of_lane(*lane);
     Record reason{{"breakpoint", static_cast<int64_t>(hit.id)}};
     if (!hit.remark.empty()) reason.add("remark", hit.remark);
     converse("breakpoint", reason,

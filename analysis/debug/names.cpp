@@ -112,7 +112,7 @@ std::map<std::string, Object> buffers_of(const exec::Inspection& launch) {
 // `name` is in lower case.
 std::optional<Object> thread_object(const Scope& scope, const std::string& name, int lane) {
   const exec::Wavefront& wavefront = *scope.at.wavefront;
-  const ThreadId thread = {wavefront.x[lane], wavefront.y[lane], wavefront.z[lane]}, group = wavefront.group->id;
+  const ThreadId thread = wavefront.positions.of_lane(lane), group = wavefront.group->id;
   const auto vector = [&](NameKind kind, ThreadId words, size_t count) {
     return Object{name, vector_of(kind, count), [words](uint32_t dword) { return words[dword]; }};
   };

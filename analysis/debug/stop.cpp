@@ -76,15 +76,14 @@ ThreadId parse_thread(const std::string& text, const exec::Geometry& geometry) {
 }
 
 std::string thread_text(const exec::Geometry& geometry, const exec::Wavefront& wavefront, int lane) {
-  const ThreadId thread = {wavefront.x[lane], wavefront.y[lane], wavefront.z[lane]};
+  const ThreadId thread = wavefront.positions.of_lane(lane);
   const size_t axes = geometry.grid[2] > 1 ? 3 : geometry.grid[1] > 1 ? 2 : 1;
   return fmt::format("{}", fmt::join(std::span(thread).first(axes), ","));
 }
 
 std::optional<int> lane_of(const exec::Wavefront& wavefront, ThreadId thread) {
   for (int lane = 0; lane < isa::wavefront_lanes; ++lane)
-    if ((wavefront.covered >> lane & 1) && thread == ThreadId{wavefront.x[lane], wavefront.y[lane], wavefront.z[lane]})
-      return lane;
+    if ((wavefront.covered >> lane & 1) && thread == wavefront.positions.of_lane(lane)) return lane;
   return std::nullopt;
 }
 

@@ -83,11 +83,14 @@ LaneMask ThreadLayout::covered(const Threads& local, const std::array<uint32_t, 
   return lanes;
 }
 
-Lanes ThreadLayout::positions(const Threads& local, const std::array<uint32_t, 3>& id, size_t axis) const {
-  Lanes all = local.id[axis];
-  const uint32_t first = origin_[axis] + id[axis] * size_[axis];
-  for (uint32_t& value : all) value += first;
+Lanes Positions::along(size_t axis) const {
+  Lanes all;
+  lane_tools().offset(all, (*in_group)[axis], of_group[axis], ~0U);
   return all;
+}
+
+Positions ThreadLayout::positions(const Threads& local, const std::array<uint32_t, 3>& id) const {
+  return {&local.id, {origin_[0] + id[0] * size_[0], origin_[1] + id[1] * size_[1], origin_[2] + id[2] * size_[2]}};
 }
 
 void ThreadLayout::place(Group& group) const {
@@ -95,9 +98,7 @@ void ThreadLayout::place(Group& group) const {
   for (Wavefront* wavefront : group.members) {
     const Threads& local = local_[wavefront->index_in_group];
     wavefront->covered = covered(local, group.id);
-    wavefront->x = positions(local, group.id, 0);
-    wavefront->y = positions(local, group.id, 1);
-    wavefront->z = positions(local, group.id, 2);
+    wavefront->positions = positions(local, group.id);
     preload(*wavefront, local);
   }
 }
@@ -110,8 +111,8 @@ void ThreadLayout::preload(Wavefront& wavefront, const Threads& local) const {
         value = std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(value)) + 0.5F);
       return position;
     };
-    gprs[0] = centres(wavefront.x);
-    gprs[1] = centres(wavefront.y);
+    gprs[0] = centres(wavefront.positions.along(0));
+    gprs[1] = centres(wavefront.positions.along(1));
     gprs[3].fill(float_one);
   } else if (stage_ == isa::Stage::compute) {
     std::ranges::copy(local.id, gprs.begin());
@@ -121,8 +122,8 @@ void ThreadLayout::preload(Wavefront& wavefront, const Threads& local) const {
 }
 
 size_t ThreadLayout::row(const Wavefront& wavefront, int lane) const {
-  const uint32_t x = wavefront.x[lane] - origin_[0], y = wavefront.y[lane] - origin_[1];
-  return (size_t{wavefront.z[lane]} * grid_[1] + y) * grid_[0] + x;
+  const auto [x, y, z] = wavefront.positions.of_lane(lane);
+  return (size_t{z} * grid_[1] + (y - origin_[1])) * grid_[0] + (x - origin_[0]);
 }
 
 // It may be one that is executed elsewhere, and so has never been placed.
@@ -134,7 +135,7 @@ std::string ThreadLayout::describe(const Wavefront& wavefront) const {
                        id[2]);
   const Threads& local = local_[wavefront.index_in_group];
   const int last = std::max(lane_count - 1 - std::countl_zero(covered(local, id)), 0);
-  const Lanes x = positions(local, id, 0), y = positions(local, id, 1);
+  const Lanes x = positions(local, id).along(0), y = positions(local, id).along(1);
   if (stage_ == isa::Stage::bare) return fmt::format("wavefront {} (threads {} to {})", number, x[0], x[last]);
   return fmt::format("wavefront {} (pixels {},{} to {},{})", number, x[0], y[0], x[last], y[last]);
 }

@@ -27,7 +27,7 @@ class ThreadLayout {
 
   std::array<uint32_t, 3> group_id(uint64_t index) const;
   LaneMask covered(const Threads& local, const std::array<uint32_t, 3>& id) const;
-  Lanes positions(const Threads& local, const std::array<uint32_t, 3>& id, size_t axis) const;
+  Positions positions(const Threads& local, const std::array<uint32_t, 3>& id) const;
   void preload(Wavefront& wavefront, const Threads& local) const;
 
   isa::Stage stage_;

@@ -28,7 +28,8 @@ class Written {
   std::vector<Memory> all_;
 };
 
-bool reads_fixed_memory(LaunchState& launch, const Written& written, const isa::FetchInstruction& fetch) {
+bool reads_fixed_memory(LaunchState& launch, const Written& written, uint32_t clause,
+                        const isa::FetchInstruction& fetch) {
   constexpr uint8_t shared_register = 2;
   if (fetch.src_rel == shared_register || fetch.dst_rel == shared_register || fetch.resource_index_mode != 0)
     return false;
@@ -39,7 +40,7 @@ bool reads_fixed_memory(LaunchState& launch, const Written& written, const isa::
   if (info(fetch.op).format != isa::FetchFormat::vertex) return false;
   const isa::Resource source = fetch_buffer(launch.kernel.program.metadata, fetch, fetch.resource).source;
   if (source.kind == isa::Resource::Kind::return_buffer) return false;
-  const Space* space = launch.resources.fetch_buffer(fetch, fetch.resource).space;
+  const Space* space = launch.resources.fetch_buffer(clause, fetch, fetch.resource).space;
   return space && !written.overlaps(*space);
 }
 
@@ -52,15 +53,15 @@ bool is_private(isa::CfOp op) {
 }
 
 // An allow-list too. It also has the launch look up each buffer, which threads could not do later.
-bool is_guarded(LaunchState& launch, const Written& written, const isa::FetchInstruction& fetch) {
+bool is_guarded(LaunchState& launch, const Written& written, uint32_t clause, const isa::FetchInstruction& fetch) {
   using enum isa::FetchFormat;
   using Kind = isa::Resource::Kind;
   switch (info(fetch.op).format) {
-    case texture: return reads_fixed_memory(launch, written, fetch);
+    case texture: return reads_fixed_memory(launch, written, clause, fetch);
     case vertex: {
       const Kind source = fetch_buffer(launch.kernel.program.metadata, fetch, fetch.resource).source.kind;
       if (fetch.resource_index_mode != 0 || source == Kind::return_buffer || source == Kind::code) return false;
-      return launch.resources.fetch_buffer(fetch, fetch.resource).space != nullptr;
+      return launch.resources.fetch_buffer(clause, fetch, fetch.resource).space != nullptr;
     }
     case memory: return fetch.op == isa::FetchOp::MEM_RD_SCATTER;
     case lds_read:
@@ -160,11 +161,12 @@ void mark_independent_steps(LaunchState& launch) {
   if (writes_its_constants(launch)) return;  // Any ALU clause may index them.
   const Written written(launch);
 
-  for (size_t address = 0; address < launch.kernel.code.cf.size(); ++address) {
+  for (uint32_t address = 0; address < launch.kernel.code.cf.size(); ++address) {
     const isa::CfInstruction& cf = launch.kernel.code.cf[address];
     launch.next[address].independent =
         is_private(cf.op) && !cf.end_of_program && !launch.lowered->clauses[address].looks_outside &&
-        std::ranges::all_of(cf.fetches, std::bind_front(reads_fixed_memory, std::ref(launch), std::cref(written)));
+        std::ranges::all_of(cf.fetches,
+                            std::bind_front(reads_fixed_memory, std::ref(launch), std::cref(written), address));
   }
 }
 
@@ -174,10 +176,14 @@ bool groups_may_run_ahead(LaunchState& launch) {
   if (writes_its_constants(launch) || has_aliased_output(bindings)) return false;
   if (std::ranges::any_of(launch.lowered->clauses, &Clause::looks_outside_group)) return false;
   const Written written(launch);
-  return std::ranges::all_of(launch.kernel.code.cf, [&](const isa::CfInstruction& cf) {
-    const auto guarded = [&](const isa::FetchInstruction& fetch) { return is_guarded(launch, written, fetch); };
-    return is_guarded(cf) && std::ranges::all_of(cf.fetches, guarded);
-  });
+  for (uint32_t address = 0; address < launch.kernel.code.cf.size(); ++address) {
+    const isa::CfInstruction& cf = launch.kernel.code.cf[address];
+    const auto guarded = [&](const isa::FetchInstruction& fetch) {
+      return is_guarded(launch, written, address, fetch);
+    };
+    if (!is_guarded(cf) || !std::ranges::all_of(cf.fetches, guarded)) return false;
+  }
+  return true;
 }
 
 }  // namespace vliw5::exec

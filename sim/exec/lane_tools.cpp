@@ -229,7 +229,7 @@ HWY_INLINE bool in_runs(const Lanes& offsets) {
   return hn::AllTrue(du, strays == bits(0));
 }
 
-HWY_INLINE void gather_dwords(Lanes& out, const std::byte* memory, const Lanes& offsets) {
+void gather_dwords(Lanes& out, const std::byte* memory, const Lanes& offsets) {
   const auto dword = [&](int lane) {
     uint32_t value = 0;
     std::memcpy(&value, memory + offsets[lane], sizeof value);
@@ -302,9 +302,10 @@ void round_to_halves(Lanes& out, const Lanes& floats, uint32_t most_positive, ui
 }
 
 const LaneTools* tools() {
-  static constexpr LaneTools table{zero_lanes,    copy,         blend,         offset,  offset_within,  scale,
-                                   confine,       limit,        nearest_texel, outside, texel_pair,     interpolate,
-                                   texel_offsets, same_pattern, gather,        scatter, round_to_halves};
+  static constexpr LaneTools table{zero_lanes,    copy,        blend,          offset,        offset_within,
+                                   scale,         confine,     limit,          nearest_texel, outside,
+                                   texel_pair,    interpolate, texel_offsets,  same_pattern,  gather,
+                                   gather_dwords, scatter,     round_to_halves};
   return &table;
 }
 

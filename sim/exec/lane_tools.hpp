@@ -45,6 +45,7 @@ struct LaneTools {
   bool (*same_pattern)(Lanes& pattern, const Lanes& values, uint32_t base);
   // Reads one to four dwords at each lane's offset, into as many channels.
   void (*gather)(Lanes* const* out, const std::byte* memory, const Lanes& offsets, int dwords);
+  void (*gather_dwords)(Lanes& out, const std::byte* memory, const Lanes& offsets);  // One for each lane.
   // Writes the channels that are not null. Of lanes with one offset, the highest wins.
   void (*scatter)(std::byte* memory, const Lanes& offsets, const Lanes* const* in, LaneMask lanes);
   // By the host's rounding mode. The last two are the largest float16s that finite values of each sign give.

@@ -93,25 +93,28 @@ const Space* Resources::find(isa::Resource resource) {
   return nullptr;
 }
 
-const BufferView& Resources::fetch_buffer(const isa::FetchInstruction& fetch, int number) {
-  const auto resolve = [&] {
-    const isa::FetchBuffer buffer = exec::fetch_buffer(kernel_.program.metadata, fetch, number);
-    BufferView view{find(buffer.source), buffer.stride_bytes, {.channels = buffer.element_dwords}, buffer.cached};
-    if (buffer.source.kind == ResourceKind::return_buffer) {
-      const int rat = buffer.source.number;
-      view.typed = declared_typed_uav(rat);
-      if (view.typed) view.stride_bytes = return_slot_bytes(rat);
-    }
-    if (buffer.source.is_uav() && fetch.op == isa::FetchOp::GET_BUFFER_RESINFO)
-      view.typed = declared_typed_uav(buffer.source.number);
-    if (view.typed) view.element = texel_element(*view.typed);
-    view.element = stated_element(fetch).value_or(view.element);
-    return view;
-  };
-  if (number != fetch.resource) return indexed_view_ = resolve();
-  const auto [view, added] = views_.try_emplace(&fetch);
-  if (added) view->second = resolve();
-  return view->second;
+[[gnu::noinline]] BufferView Resources::view_of(const isa::FetchInstruction& fetch, int number) {
+  const isa::FetchBuffer buffer = exec::fetch_buffer(kernel_.program.metadata, fetch, number);
+  BufferView view{find(buffer.source), buffer.stride_bytes, {.channels = buffer.element_dwords}, buffer.cached};
+  if (buffer.source.kind == ResourceKind::return_buffer) {
+    const int rat = buffer.source.number;
+    view.typed = declared_typed_uav(rat);
+    if (view.typed) view.stride_bytes = return_slot_bytes(rat);
+  }
+  if (buffer.source.is_uav() && fetch.op == isa::FetchOp::GET_BUFFER_RESINFO)
+    view.typed = declared_typed_uav(buffer.source.number);
+  if (view.typed) view.element = texel_element(*view.typed);
+  view.element = stated_element(fetch).value_or(view.element);
+  return view;
+}
+
+const BufferView& Resources::fetch_buffer(uint32_t clause, const isa::FetchInstruction& fetch, int number) {
+  if (number != fetch.resource) return indexed_view_ = view_of(fetch, number);
+  const std::vector<isa::FetchInstruction>& fetches = kernel_.code.cf[clause].fetches;
+  if (views_[clause].empty()) views_[clause].resize(fetches.size());
+  std::optional<BufferView>& view = views_[clause][&fetch - fetches.data()];
+  if (!view) view = view_of(fetch, number);
+  return *view;
 }
 
 const Image* Resources::typed_uav(int number) const {

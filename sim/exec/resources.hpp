@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <optional>
-#include <unordered_map>
 
 #include "sim/exec/decoded.hpp"
 #include "sim/exec/memory/element.hpp"
@@ -31,7 +30,7 @@ class Resources {
   // Null if unbound, which only an index register can bring about.
   const Image* texture(size_t number) const { return number < textures_.size() ? textures_[number] : nullptr; }
   const Space* uav(size_t number) const { return number < uavs_.size() ? uavs_[number] : nullptr; }
-  const BufferView& fetch_buffer(const isa::FetchInstruction& fetch, int number);
+  const BufferView& fetch_buffer(uint32_t clause, const isa::FetchInstruction& fetch, int number);
 
   Sampler sampler(size_t number) const { return number < samplers_.size() ? samplers_[number] : Sampler{}; }
   // Whether a sample's level of detail can change its result.
@@ -63,6 +62,7 @@ class Resources {
   };
 
   void require_needs() const;
+  BufferView view_of(const isa::FetchInstruction& fetch, int number);
   const Space* find(isa::Resource resource);
   const Space& own(std::span<const uint32_t> words);
   uint32_t reserve(uint64_t bytes);
@@ -78,7 +78,7 @@ class Resources {
   std::array<const Space*, 16> uavs_{}, constant_buffers_{};
   const Space *global_ = nullptr, *constant_file_ = nullptr;
   std::array<isa::LoopConstant, 32> loop_constants_{};
-  std::unordered_map<const isa::FetchInstruction*, BufferView> views_;
+  std::vector<std::vector<std::optional<BufferView>>> views_{kernel_.code.cf.size()};  // By clause and fetch.
   BufferView indexed_view_;
   std::deque<Space> own_spaces_;
   std::map<int, ReturnBuffer> return_buffers_;

@@ -27,6 +27,18 @@ struct StackFrame {
   Loop outer;
 };
 
+// Each lane's place in the grid.
+struct Positions {
+  const std::array<Lanes, 3>* in_group = nullptr;  // The launch's, which all groups share.
+  std::array<uint32_t, 3> of_group{};
+
+  std::array<uint32_t, 3> of_lane(int lane) const {
+    const auto& [x, y, z] = *in_group;
+    return {of_group[0] + x[lane], of_group[1] + y[lane], of_group[2] + z[lane]};
+  }
+  Lanes along(size_t axis) const;
+};
+
 // The state of one resident wavefront.
 struct Wavefront {
   Next next;
@@ -50,7 +62,7 @@ struct Wavefront {
   uint32_t index_in_group = 0;
   uint32_t hardware_id = 0;  // Among its engine's resident wavefronts.
   LaneMask covered = 0;
-  Lanes x, y, z;  // Each lane's place in the grid.
+  Positions positions;
   std::vector<Lanes> scratch, temporaries, texture_offsets, texture_gradients;
 };
 

@@ -32,7 +32,7 @@ void set_cf_index(const MicroOp& op, Frame& frame);
 void set_clause_global(const MicroOp& op, Frame& frame);
 
 // Evergreen's LDS. Results go to out[0] and out[1], which stand for entries of queues A and B.
-void lds_operation(const MicroOp& op, Frame& frame);
+Behaviour lds_behaviour(int number);  // By the opcode's number.
 void lds_direct_read(const MicroOp& op, Frame& frame);
 void set_lds_size(const MicroOp& op, Frame& frame);
 void fault_on_empty_queue(const MicroOp& op, Frame& frame);

@@ -37,7 +37,12 @@ class BundleLowering {
  public:
   BundleLowering(const isa::Bundle& bundle, Emitter& emitter, Operands& operands, Modes modes,
                  isa::Generation generation)
-      : bundle_(bundle), emitter_(emitter), operands_(operands), modes_(modes), features_(isa::features(generation)) {}
+      : bundle_(bundle),
+        emitter_(emitter),
+        operands_(operands),
+        modes_(modes),
+        generation_(generation),
+        features_(isa::features(generation)) {}
 
   std::array<LanesRef, isa::max_slots> run() {
     for (int slot = 0; slot < isa::max_slots; slot += bundle_.slots[slot] ? words_at(slot) : 1)
@@ -182,7 +187,9 @@ class BundleLowering {
     const bool cf_index = instruction.op == AluOp::SET_CF_IDX0 || instruction.op == AluOp::SET_CF_IDX1;
     if (!op.has(isa::flag::lds) && !cf_index && instruction.op != AluOp::SET_LDS_SIZE) return;
 
-    const Behaviour behaviour = cf_index ? set_cf_index : op.has(isa::flag::lds) ? lds_operation : set_lds_size;
+    const Behaviour behaviour = cf_index                 ? set_cf_index
+                                : op.has(isa::flag::lds) ? lds_behaviour(op.number(generation_))
+                                                         : set_lds_size;
     Node& node = nodes_.emplace_back(
         Node{.op = operands_.stateful(behaviour, instruction), .outputs = 0, .effect = Effect::state});
     for (int i = 0; i < op.sources; ++i) node.op.in[i] = source(slot, i);
@@ -311,6 +318,7 @@ class BundleLowering {
   Emitter& emitter_;
   Operands& operands_;
   const Modes modes_;
+  const isa::Generation generation_;
   const isa::Features& features_;
   boost::container::static_vector<Node, max_nodes> nodes_;
   std::array<Yield, isa::max_slots> yields_;

@@ -68,6 +68,25 @@ void Emitter::end_bundle() {
   if (lowered_.options.stepping) control_word_ = lowered_.control_word;
 }
 
+// Has the op that makes a move's source write its destination instead, if nothing between them minds.
+bool Emitter::take_over_move(std::span<Pending> earlier, const MicroOp& move) {
+  constexpr size_t farthest = 64;
+  const LanesRef from = move.in[0], to = move.out[0];
+  const auto has = [](const auto& places, LanesRef place) { return std::ranges::count(places, place) > 0; };
+  const std::span near = earlier.last(std::min(earlier.size(), farthest));
+  for (auto pending = near.rbegin(); pending != near.rend(); ++pending) {
+    MicroOp& op = pending->op;
+    if (has(op.out, to) || pending->effect > Effect::state) return false;
+    if (has(op.out, from)) {
+      if (pending->effect != Effect::none && has(op.in, to)) return false;
+      std::ranges::replace(op.out, from, to);
+      return true;
+    }
+    if (has(op.in, from) || has(op.in, to)) return false;
+  }
+  return false;
+}
+
 void Emitter::drop_dead(Clause& clause) {
   const size_t gpr_channels = static_cast<size_t>(lowered_.options.gprs) * isa::channels;
   std::vector<char> live(gpr_channels + lowered_.temporaries + 1);  // The last stands for every other place.
@@ -83,7 +102,10 @@ void Emitter::drop_dead(Clause& clause) {
     for (auto pending = segment->rbegin(); pending != segment->rend(); ++pending) {
       MicroOp& op = pending->op;
       const bool read = std::ranges::any_of(op.out, [&](LanesRef out) { return out.exists() && flag(out); });
-      if (!read && pending->effect == Effect::none) {
+      const bool moves_last_use =
+          op.run == recipe(isa::AluOp::MOV).run && op.in[0].area() == Area::temporaries && !flag(op.in[0]);
+      const std::span earlier(segment->begin(), pending.base() - 1);
+      if (read ? moves_last_use && take_over_move(earlier, op) : pending->effect == Effect::none) {
         op.run = nullptr;
         continue;
       }

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -11,7 +12,7 @@
 namespace vliw5::exec {
 
 // Only a micro-op without one may be dropped.
-enum class Effect : uint8_t { none, state, reads_any_gpr };
+enum class Effect : uint8_t { none, state, reads_any_gpr, writes_any_gpr };
 
 // Collects the micro-ops of one clause after another, and names the places that they use.
 class Emitter {
@@ -52,6 +53,7 @@ class Emitter {
                        first_queue_entry = 256;
 
   LanesRef temporary(int name);
+  bool take_over_move(std::span<Pending> earlier, const MicroOp& move);
   void drop_dead(Clause& clause);
 
   Lowered& lowered_;

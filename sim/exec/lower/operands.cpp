@@ -195,7 +195,7 @@ void Operands::write_back(const AluInstruction& instruction, LanesRef value) {
     MicroOp op = stateful(write_indexed_register, instruction, destination_of(instruction));
     op.in[0] = index_of(instruction);
     op.in[1] = value;
-    emitter_.emit(op, Effect::state);
+    emitter_.emit(op, Effect::writes_any_gpr);
     return;
   }
   const LanesRef place = destination(instruction);

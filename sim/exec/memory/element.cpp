@@ -141,8 +141,9 @@ std::optional<Element> stated_element(const isa::FetchInstruction& fetch) {
   return element;
 }
 
-void decode(const Element& element, const Channels& channels) {
-  if (is_packed(element.format)) return unpack(element.format, channels);
+namespace {
+
+[[gnu::noinline]] void convert(const Element& element, const Channels& channels) {
   const uint32_t bits = 8 * element.bytes() / element.channels;
   for (uint32_t dword = 0; element.endian_swap && 32 * dword < bits * element.channels; ++dword)
     swap_bytes(element.endian_swap, *channels[dword]);
@@ -161,6 +162,15 @@ void decode(const Element& element, const Channels& channels) {
     if (element.scaled == Element::Scaled::from_signed)
       map(lanes, [](uint32_t value) { return static_cast<float>(static_cast<int32_t>(value)); });
   }
+}
+
+}  // namespace
+
+void decode(const Element& element, const Channels& channels) {
+  if (is_packed(element.format)) return unpack(element.format, channels);
+  const bool is_raw = element.format == ChannelFormat::bits32 && element.endian_swap == 0 &&
+                      element.fraction == Element::Fraction::no && element.scaled == Element::Scaled::no;
+  if (!is_raw) convert(element, channels);
   for (int channel = element.channels; channel < isa::channels; ++channel)
     if (channels[channel]) channels[channel]->fill(channel < 3 ? 0 : gives_integers(element) ? 1 : float_one);
 }

@@ -16,13 +16,13 @@ void export_pixels(const Transfer& transfer, const isa::Export& out, int step) {
 
   Access& access = context.add_access(AccessKind::pixel_write, transfer.lanes, image.texel_bytes());
   access.image = &image;
-  access.x = transfer.wavefront.x;
-  access.y = transfer.wavefront.y;
+  access.x = transfer.wavefront.positions.along(0);
+  access.y = transfer.wavefront.positions.along(1);
   if (image.memory.bytes.empty()) return;
   const Geometry& domain = context.launch.resources.bindings().geometry;
   if (domain.origin[0] + domain.grid[0] > image.width || domain.origin[1] + domain.grid[1] > image.height) {
-    const ConstChannels pixels{&transfer.wavefront.x, &transfer.wavefront.y};
-    access.lanes = locate_texels(transfer, image, pixels, {}, access.x, access.y);
+    const Lanes x = access.x, y = access.y;
+    access.lanes = locate_texels(transfer, image, {&x, &y}, {}, access.x, access.y);
   }
   Lanes offsets;
   context.tools.texel_offsets(offsets, access.x, access.y, image.pitch(), image.texel_bytes());

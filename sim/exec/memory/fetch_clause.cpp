@@ -34,7 +34,7 @@ void memory_fetch(const Transfer& transfer, const isa::FetchInstruction& fetch) 
 void vertex_fetch(const Transfer& transfer, const isa::FetchInstruction& fetch) {
   Context& context = transfer.context;
   const int number = fetch.resource + transfer.wavefront.cf_index[fetch.resource_index_mode % 3];
-  const BufferView& view = context.launch.resources.fetch_buffer(fetch, number);
+  const BufferView& view = context.launch.resources.fetch_buffer(transfer.wavefront.next.cf_address, fetch, number);
   if (!view.space) transfer.fault(fmt::format("fetch buffer {} is not bound", number));
   const Element element = view.element;
   const Destination destination(transfer, fetch.dst_gpr, fetch.dst_rel, fetch.dst_sel, element.channels);

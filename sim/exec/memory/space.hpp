@@ -50,11 +50,13 @@ LaneMask for_each_part(const Context& context, Use use, const Space& space, Lane
         if (offsets[lane] < start || uint64_t{offsets[lane]} + bytes > end) inside &= ~lane_bit(lane);
       });
     if (!inside) continue;
-    Lanes local, device;
-    tools.offset(local, offsets, 0 - start, ~0U);
-    if (inside != asked) tools.confine(local, inside);
-    tools.offset(device, local, memory.address, ~0U);
-    tools.blend(addresses, device, inside);
+    Lanes moved, device;
+    const bool is_usual = start == 0 && inside == asked;
+    if (!is_usual) tools.offset(moved, offsets, 0 - start, ~0U);
+    if (inside != asked) tools.confine(moved, inside);
+    const Lanes& local = is_usual ? offsets : moved;
+    tools.offset(inside == all_lanes ? addresses : device, local, memory.address, ~0U);
+    if (inside != all_lanes) tools.blend(addresses, device, inside);
     if (context.guard) context.guard->touch_memory(use, memory.bytes.data(), local, bytes);
     if (use != Use::read) announce_write(context, memory, local, inside, bytes);
     visit(memory.bytes.data(), local, inside);

@@ -112,6 +112,23 @@ TEST(Lds, EachGroupHasItsOwnAndBarriersOrderIt) {
 }
 
 // AMD's OpenCL guide, 4.7. The figure is the busiest bank's accesses, summed over the two half-wavefronts.
+// The host may read straight into the register that a later bundle pops to.
+TEST(Lds, AReadChangesNoRegisterBeforeItsPop) {
+  const auto after = [](const std::string& between) {
+    Rig rig("hd5870");
+    rig.groups({1, 1, 1}, {1, 1, 1}).set("R1.x", {7}).set("R1.y", {8}).set("R2.x", {3}).set("R1.z", {2});
+    rig.run("0 x: LDS_WRITE R1.y, R1.x\n y: MOVA_INT ____, R1.z\n 1 x: LDS_READ_RET R1.y\n 2 x: " + between +
+            "\n 3 x: MOV R2.x, QA.pop");
+    return Words{rig["R2.x"][0], rig["R3.x"][0]};
+  };
+  EXPECT_THAT(after("MOV R3.x, 1"), ElementsAre(7, 1));
+  EXPECT_THAT(after("MOV R3.x, R2.x"), ElementsAre(7, 3));
+  EXPECT_THAT(after("MOV R3.x, QA"), ElementsAre(7, 7));
+  EXPECT_THAT(after("MOV R2.x, 1"), ElementsAre(7, 0));
+  EXPECT_THAT(after("MOV R3.x, R0[AR.x].x"), ElementsAre(7, 3));
+  EXPECT_THAT(after("MOV R0[AR.x].x, 1"), ElementsAre(7, 0));
+}
+
 TEST(Lds, BankConflicts) {
   const auto cycles = [](const std::string& op, uint32_t stride) {
     Rig rig("hd5870");
