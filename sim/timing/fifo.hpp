@@ -37,12 +37,13 @@ class Fifo {
     end_ += wanted ? 1 : 0;
   }
 
+  void pop() { ++begin_; }
   Value take() { return *begin_++; }
 
   // Quickest near the front.
   void erase(size_t place) {
     for (Value* hole = begin_ + place; hole != begin_; --hole) *hole = hole[-1];
-    ++begin_;
+    pop();
   }
 
  private:

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "sim/config/registry.hpp"
+#include "sim/exec/alu/float_mode.hpp"
 #include "sim/exec/inspection.hpp"
 #include "sim/timing/memory/host_link.hpp"
 #include "support/errors.hpp"
@@ -39,6 +41,7 @@ TimedRun::TimedRun(exec::Executor& executor, const config::Config& config, Simul
       chip_(context_, executor, *caches_, Links(context_), std::move(cuts)),
       stages_(chip_.stages.all()),
       active_(stages_.front()),
+      calls_users_code_(context_.observed() || !std::ranges::all_of(config.plugins, &config::Plugin::built_in)),
       reported_(std::chrono::steady_clock::now()) {
   chip_.shaders.execution.ahead = options_.ahead;
   chip_.shaders.execution.may_execute_early &= options_.ahead == nullptr;
@@ -65,7 +68,7 @@ bool TimedRun::activate(Stage& stage) {
       fail(exec::cycle_limit_text(context_.last_cycle));
     }
     active_ = &stage;
-    stage.activate(context_.last_cycle);
+    run(stage);
     if (split_ && split_->has_partner())
       split_->run_interval();
     else if (++activations_ % between_checks != 0)
@@ -75,6 +78,13 @@ bool TimedRun::activate(Stage& stage) {
     if (options_.control.progress && !interruption_) report_progress();
   });
   return !failure_;
+}
+
+// The host is slow to take on the chip's rules for floats, so it keeps them from one step to the next where it can.
+void TimedRun::run(Stage& stage) {
+  std::optional<exec::FloatScope> scope;
+  if (&stage == &chip_.stages.shader && !calls_users_code_) scope.emplace(exec::control_word({}));
+  stage.activate(context_.last_cycle);
 }
 
 bool TimedRun::only_timers_are_left() const {

@@ -34,6 +34,7 @@ class TimedRun : public events::Inspector {
 
  private:
   Cycle now() const { return active_ != nullptr ? active_->now() : context_.last_cycle; }
+  void run(Stage& stage);
   bool only_timers_are_left() const;
   void check_for_endless_loop();
   void check_finished() const;
@@ -49,6 +50,7 @@ class TimedRun : public events::Inspector {
   std::optional<SplitRun> split_;
   const std::array<Stage*, Stages::names.size()> stages_;
   const Stage* active_;  // The last to run; null once the run has passed its limit.
+  const bool calls_users_code_;
   uint32_t activations_ = 0;
   std::chrono::steady_clock::time_point reported_;
   std::exception_ptr failure_;

@@ -5,6 +5,11 @@
 #include "support/arithmetic.hpp"
 
 namespace vliw5::timing {
+namespace {
+
+constexpr auto unreported = [](int /*half*/, Cycle /*start*/, Cycle /*cycles*/) {};
+
+}  // namespace
 
 uint32_t barrier_passes(const config::Config& config, int group_wavefronts) {
   return group_wavefronts > 1 ? divide_up(config.simd.barrier_cycles, 2 * config.pass_cycles()) : 0;
@@ -56,8 +61,8 @@ void AluPipe::finish(int half, Cycle now) {
 
   ends_[half] = never;
   done.lds_count = 0;
-  lds_.served[half] = 0;
-  lds_.stall[half] = 0;
+  lds_.served[half] = forecast_.served[half] = 0;
+  lds_.stall[half] = forecast_.stall[half] = 0;
 }
 
 Cycle AluPipe::next_lds_issue(const LdsState& lds, int half) const {
@@ -80,7 +85,10 @@ void AluPipe::serve_lds(LdsState& lds, Cycle before, OnAccess on_access) const {
 
     const Cycle start = std::max(issue, lds.banks_free);
     const Cycle cycles = std::max(Cycle{access.cycles} * (access.atomic ? timing.atomic_cycles : 1), pass_cycles_);
+    lds.last_issue = issue;
     lds.banks_free = start + cycles;
+    lds.busy_cycles += cycles;
+    lds.conflict_cycles += cycles - pass_cycles_;
     const Cycle done = lds.banks_free + (access.atomic && access.returns ? timing.latency : 0);
     // The stall is a whole number of issue intervals, and the first is free.
     lds.stall[half] += (done - issue - 1) & ~(issue_interval_ - 1);
@@ -89,25 +97,32 @@ void AluPipe::serve_lds(LdsState& lds, Cycle before, OnAccess on_access) const {
 }
 
 void AluPipe::commit_lds(Cycle before) {
-  serve_lds(lds_, before, [&](int half, Cycle start, Cycle cycles) {
-    const Cycle conflict = cycles - pass_cycles_;
-    counters_.lds.busy_cycles += cycles;
-    counters_.lds.conflict_cycles += conflict;
-    if (!context_.observed()) return;
-    watched_[half].stalls.push_back(lds_.stall[half]);
-    context_.notify(&events::Observer::lds_access,
-                    events::LdsEvent{start, simd_, watched_[half].step.wavefront, static_cast<uint32_t>(cycles),
-                                     static_cast<uint32_t>(conflict)});
-  });
+  if (context_.observed()) [[unlikely]]
+    serve_lds(lds_, before, [&](int half, Cycle start, Cycle cycles) { report_lds(half, start, cycles); });
+  else if (forecast_.last_issue < before)
+    lds_ = forecast_;
+  else
+    serve_lds(lds_, before, unreported);
 }
 
-// As they will be unless another segment starts meanwhile.
+void AluPipe::close_counters() {
+  counters_.lds.busy_cycles += lds_.busy_cycles;
+  counters_.lds.conflict_cycles += lds_.conflict_cycles;
+}
+
 void AluPipe::predict_ends() {
-  LdsState forecast = lds_;
-  serve_lds(forecast, never, [](int /*half*/, Cycle /*start*/, Cycle /*cycles*/) {});
+  forecast_ = lds_;
+  serve_lds(forecast_, never, unreported);
   for (int half = 0; half < 2; ++half) {
-    if (busy(half)) ends_[half] = unstalled_end(halves_[half]) + forecast.stall[half];
+    if (busy(half)) ends_[half] = unstalled_end(halves_[half]) + forecast_.stall[half];
   }
+}
+
+[[gnu::noinline]] void AluPipe::report_lds(int half, Cycle start, Cycle cycles) {
+  watched_[half].stalls.push_back(lds_.stall[half]);
+  context_.notify(&events::Observer::lds_access,
+                  events::LdsEvent{start, simd_, watched_[half].step.wavefront, static_cast<uint32_t>(cycles),
+                                   static_cast<uint32_t>(cycles - pass_cycles_)});
 }
 
 [[gnu::noinline]] void AluPipe::report(int half, Cycle now) {

@@ -37,6 +37,7 @@ class AluPipe {
   void watch(const events::StepEvent& step) { watched_[step.half].step = step; }
   // Frees a half, at its end or when the run is cut short, and charges its cycles.
   void finish(int half, Cycle now);
+  void close_counters();
 
  private:
   struct alignas(64) Half {
@@ -55,7 +56,8 @@ class AluPipe {
   struct LdsState {
     std::array<size_t, 2> served{};
     std::array<Cycle, 2> stall{};  // By which the half's later passes are put off.
-    Cycle banks_free = 0;
+    Cycle banks_free = 0, last_issue = 0;
+    Cycle busy_cycles = 0, conflict_cycles = 0;
   };
 
   Cycle cycle_in_pass(Cycle cycle) const { return cycle & (pass_cycles_ - 1); }
@@ -71,6 +73,7 @@ class AluPipe {
   template <class OnAccess>
   void serve_lds(LdsState& lds, Cycle before, OnAccess on_access) const;
   void commit_lds(Cycle before);
+  void report_lds(int half, Cycle start, Cycle cycles);
   void predict_ends();
   void report(int half, Cycle now);
 
@@ -82,7 +85,8 @@ class AluPipe {
   const int pass_shift_;
   const uint32_t barrier_passes_;
   std::array<Cycle, 2> ends_{never, never};
-  LdsState lds_;  // As far as no later segment can change it.
+  LdsState lds_;       // As far as no later segment can change it.
+  LdsState forecast_;  // When the present segments have ended, unless another starts meanwhile.
   std::array<Half, 2> halves_;
   std::array<Watched, 2> watched_;
   std::vector<Cycle> issue_cycles_;

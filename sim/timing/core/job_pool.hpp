@@ -13,10 +13,11 @@ class JobPool {
   // An empty job for `step`, with one response due.
   Job& open(const events::StepEvent& step) {
     if (spare_.empty()) [[unlikely]]
-      spare_.push_back(jobs_.emplace_back(std::make_unique<Job>(Job{static_cast<uint32_t>(jobs_.size())})).get());
+      add_job();
     Job& job = *spare_.back();
     spare_.pop_back();
     job.step = step;
+    jobs_[job.id].slot = step.slot;
     job.responses_due = 1;
     job.instructions.clear();
     job.lines.clear();
@@ -25,11 +26,24 @@ class JobPool {
     return job;
   }
 
-  Job& operator[](uint32_t id) { return *jobs_[id]; }
+  Job& operator[](uint32_t id) { return *jobs_[id].job; }
+  int slot_of(uint32_t id) const {
+    return jobs_[id].slot;
+  }  // Without a look at the job, which the host may have forgotten.
   void release(Job& job) { spare_.push_back(&job); }
 
  private:
-  std::vector<std::unique_ptr<Job>> jobs_;
+  struct Entry {
+    std::unique_ptr<Job> job;
+    int slot = 0;
+  };
+
+  [[gnu::noinline]] void add_job() {
+    jobs_.push_back({std::make_unique<Job>(Job{static_cast<uint32_t>(jobs_.size())})});
+    spare_.push_back(jobs_.back().job.get());
+  }
+
+  std::vector<Entry> jobs_;
   std::vector<Job*> spare_;
 };
 

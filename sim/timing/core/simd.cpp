@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/timing/policies/oldest_group.hpp"
+
 namespace vliw5::timing {
 
 using events::Observer;
@@ -22,6 +24,7 @@ Simd::Simd(Block& block, const RunContext& context, ExecutionContext& execution,
       index_(index),
       supply_(supply),
       scheduler_(timing_.scheduler, Setup(context.config, "simd.scheduler", index)),
+      is_usual_scheduler_(timing_.scheduler == OldestGroup::name),
       pipe_(context, counters_, index, supply.wavefronts),
       constants_(context, counters_.kcache, index) {
   memory.reports_accesses = scheduler_.wants_details();
@@ -110,6 +113,14 @@ Cycle Simd::next_action(Cycle from) const {
   return sooner(pipe, sooner(memory.responses.next(), timer));
 }
 
+void Simd::prefetch() const {
+  if (memory.responses.next() == never) return;
+  const uint32_t job = memory.responses.front().tag;
+  __builtin_prefetch(&execution_.jobs[job]);
+  const auto* resident = reinterpret_cast<const std::byte*>(by_slot_[execution_.jobs.slot_of(job)]);
+  for (size_t offset = 0; offset < sizeof(Resident); offset += host_line_bytes) __builtin_prefetch(resident + offset);
+}
+
 // Wait::nothing if only time stands between a wavefront and its next step.
 Simd::Wait Simd::blocker(const Resident& resident) const {
   const exec::Next& next = resident.next;
@@ -144,7 +155,7 @@ void Simd::unblock_if_possible(Resident& resident, Cycle now) {
 void Simd::take_response(Cycle now) {
   const Response response = memory.responses.take();
   Job& job = execution_.jobs[response.tag];
-  Resident& resident = *by_slot_[job.step.slot];
+  Resident& resident = *by_slot_[execution_.jobs.slot_of(response.tag)];
   --responses_awaited_;
   if (response.acknowledgement)
     --resident.outstanding_acknowledgements;
@@ -202,7 +213,7 @@ void Simd::IssueQueue::make_ready(Resident& resident) {
 
 Simd::Resident& Simd::IssueQueue::take_ready(size_t place) {
   auto& resident = static_cast<Resident&>(*ready[place]);
-  if (by_age)
+  if (by_age && place + 1 < ready.size())
     std::shift_left(ready.begin() + static_cast<std::ptrdiff_t>(place), ready.end(), 1);
   else
     ready[place] = ready.back();
@@ -245,6 +256,7 @@ void Simd::issue_alu(Cycle now) {
 Simd::Resident* Simd::pick(IssueQueue& queue, Cycle now) {
   std::vector<WavefrontView*>& ready = queue.ready;
   if (ready.empty()) return nullptr;
+  if (is_usual_scheduler_) return &queue.take_ready(OldestGroup::choose(ready));
   const size_t chosen = scheduler_.call(now, [&](Scheduler& policy) { return policy.pick(ready, residents_); });
   if (chosen >= ready.size()) [[unlikely]] {
     note_hold(chosen, ready.size(), now);

@@ -33,6 +33,9 @@ class Simd {
   // The first cycle from `from` in which anything happens.
   Cycle next_action(Cycle from) const;
 
+  // Has the host fetch what its next response will need.
+  void prefetch() const;
+
   // What it declares, so that it may be run ahead of the others.
   bool has_room() const { return resident_groups_ < supply_.per_simd; }
   bool awaits_memory() const { return responses_awaited_ > 0; }
@@ -62,7 +65,7 @@ class Simd {
     bool awaits_code = false;
     bool on_alu = false, mid_clause = false, at_barrier = false, finished = false;
   };
-  struct Resident : Progress {
+  struct alignas(host_line_bytes) Resident : Progress {
     StepStream steps;  // It keeps its storage for the slot's next wavefront.
   };
   struct ResidentGroup {
@@ -118,6 +121,7 @@ class Simd {
   const int index_;
   const GroupSupply supply_;
   Hosted<Scheduler> scheduler_;
+  const bool is_usual_scheduler_;
   AluPipe pipe_;
   ConstantCache constants_;
 

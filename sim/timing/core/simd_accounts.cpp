@@ -45,6 +45,7 @@ void Simd::close_counters(Cycle end) {
     pipe_.finish(half, until);
   }
   charge_idle(end);
+  pipe_.close_counters();
   for (WavefrontView* view : residents_) static_cast<Resident*>(view)->steps.abandon(execution_.executor);
   scheduler_.report(counters_.policy, end);
 }

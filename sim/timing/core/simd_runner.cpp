@@ -14,6 +14,7 @@ Cycle SimdRunner::advance(Cycle now, Cycle horizon) {
     if (resume_ > now) return std::min(resume_, simd.dispatcher.requests.next());
   }
   resume_ = run(now, horizon);
+  simd.prefetch();
   return std::min(resume_, simd.dispatcher.requests.next());
 }
 

@@ -17,18 +17,28 @@ class TimedQueue {
     place[1].turn = last_turn;
     for (; place[-1].turn > turn; --place) *place = place[-1];
     *place = {turn, value};
-    return place == entries_.begin();
+    const bool is_first = place == entries_.begin();
+    if (is_first) next_ = cycle_of(turn);
+    return is_first;
   }
   bool push_at(Cycle cycle, const Value& value) { return push(turn_of(cycle, 0), value); }
 
-  Cycle next() const { return cycle_of(entries_.begin()->turn); }          // The first value's cycle, or never.
+  Cycle next() const { return next_; }                                     // The first value's cycle, or never.
   Cycle after_next() const { return cycle_of(entries_.begin()[1].turn); }  // Needs a first value.
   size_t size() const { return entries_.size(); }
   const Value& front() const { return entries_.front().value; }
 
-  Value take() {
+  void pop() {
     entries_.front().turn = 0;
-    return entries_.take().value;
+    entries_.pop();
+    next_ = cycle_of(entries_.begin()->turn);
+  }
+
+  // What it gives lasts until the next push.
+  const Value& take() {
+    const Value& value = front();
+    pop();
+    return value;
   }
 
  private:
@@ -39,6 +49,7 @@ class TimedQueue {
     Value value;
   };
 
+  Cycle next_ = never;  // A copy, which spares the host a look at the entries.
   // The place before the first has the earliest turn, and the one after the last the latest.
   Fifo<Entry> entries_;
 };

@@ -42,13 +42,17 @@ class Cache {
   }
 
   // Tells the replacement policy of a hit or a merge. A miss changes nothing.
-  template <Organisation Known = Organisation::any>
-  Lookup look_up(Address address, uint64_t wavefront, Cycle now) {
+  //
+  // A block with the usual policies may leave fills for later, since a miss does not depend on them. It must then take
+  // those that are due in `catch_up`.
+  template <Organisation Known = Organisation::any, class CatchUp = void (*)()>
+  Lookup look_up(Address address, uint64_t wavefront, Cycle now, CatchUp catch_up = [] {}) {
     const TagArray::Slot slot = tags_.find<Known>(address.line, address.set);
     if (slot == TagArray::no_slot) {
       const Mshr bypassing = Known == Organisation::any ? mshrs_.find(address.line) : no_mshr;
       return {bypassing != no_mshr, bypassing};
     }
+    catch_up();
     tags_.touch<Known>(address.set, slot, wavefront, now);
     const Mshr last = last_miss_[slot];
     return {true, mshrs_.fills(last, slot) ? last : no_mshr};

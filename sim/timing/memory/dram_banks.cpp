@@ -25,14 +25,22 @@ DramBanks::DramBanks(const config::Config& config)
 
 Ticks DramBanks::serve(const QueuedRequest& queued) {
   Bank& bank = banks_[queued.bank];
-  const Ticks started = start(queued);
+  Ticks ready = queued.seen;
   if (!row_open(queued)) {
+    ready = row_ready(queued);
     const Ticks opened = opening(queued);
     bank = {queued.row, opened + row_cycle_};
     may_open_ = opened + row_gap_;
+    ++rows_opened_;
   }
+  Ticks bus_ready = bus_free_;
+  if (turns_around(queued)) {
+    bus_ready += turnaround_;
+    writing_ = !writing_;
+    ++turnarounds_;
+  }
+  const Ticks started = later(ready, bus_ready);
   bus_free_ = started + transfer_ticks(queued.request);
-  writing_ = queued.request.write();
   bank.may_open = later(bank.may_open, bus_free_);
   return started;
 }

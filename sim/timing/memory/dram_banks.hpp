@@ -54,6 +54,8 @@ class DramBanks {
     return later(row_open(queued) ? queued.seen : row_ready(queued), bus_ready(turns_around(queued)));
   }
   Ticks serve(const QueuedRequest& queued);  // Gives its start.
+  uint64_t rows_opened() const { return rows_opened_; }
+  uint64_t turnarounds() const { return turnarounds_; }
 
   // Does the last refresh that fell due by `now`, if there is one. Earlier ones found the channel idle.
   bool refresh(Ticks now);
@@ -72,6 +74,7 @@ class DramBanks {
   Ticks transfer_, burst_, row_miss_, row_cycle_, row_gap_, turnaround_, refresh_interval_, refresh_;
   std::vector<Bank> banks_;
   Ticks bus_free_ = 0, may_open_ = 0, next_refresh_;
+  uint64_t rows_opened_ = 0, turnarounds_ = 0;
   bool writing_ = false;
 };
 

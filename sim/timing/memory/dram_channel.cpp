@@ -11,12 +11,10 @@ DramChannel::DramChannel(Stage& stage, const RunContext& context, int index)
       banks_(context.config),
       scheduler_(context.config.dram.scheduler, Setup(context.config, "dram.scheduler", index)),
       usual_scheduler_(dynamic_cast<FrFcfs*>(scheduler_.operator->())),
+      plain_(usual_scheduler_ != nullptr && context.addresses.is_usual() && !context.observed()),
       index_(index) {}
 
-Cycle DramChannel::advance(Cycle /*now*/, Cycle horizon) {
-  const bool plain = usual_scheduler_ != nullptr && context_.addresses.is_usual() && !context_.observed();
-  return plain ? run<true>(horizon) : run<false>(horizon);
-}
+Cycle DramChannel::advance(Cycle /*now*/, Cycle horizon) { return plain_ ? run<true>(horizon) : run<false>(horizon); }
 
 template <bool Plain>
 Cycle DramChannel::run(Cycle horizon) {
@@ -29,34 +27,39 @@ Cycle DramChannel::run(Cycle horizon) {
       busy_ += later(banks_.bus_free(), now) - now;
       continue;
     }
-    while (clients.requests.next() <= cycle) admit<Plain>(clients.requests.front().write() ? writes_ : reads_);
+    while (clients.requests.next() <= cycle) admit<Plain>();
     const DramChoice choice = choose<Plain>(now);
-    serve<Plain>(choice.write ? writes_ : reads_, choice.index, now);
+    serve<Plain>(directions_[choice.write], choice.index, now);
   }
 }
 
 template <bool Plain>
-void DramChannel::admit(Direction& direction) {
+void DramChannel::admit() {
   const Cycle arrival = clients.requests.next();
-  const Arrived arrived{clients.requests.take(), arrival};
-  if (direction.held++ < queue_size_)
-    enqueue<Plain>(direction, arrived, arrival * ticks_per_cycle);
-  else
-    direction.outside.push(arrived);
+  const DramRequest& request = clients.requests.take();
+  Direction& direction = directions_[request.write()];
+  if (direction.queued < queue_size_) {
+    ++direction.queued;
+    enqueue<Plain>(direction, request, arrival, arrival * ticks_per_cycle);
+  } else {
+    direction.outside.push({request, arrival});
+  }
 }
 
 template <bool Plain>
-void DramChannel::enqueue(Direction& direction, Arrived arrived, Ticks now) {
-  const DramPlace place = context_.addresses.locate<Plain>(arrived.request.line);
-  direction.queue.push({now, place.bank, place.row, arrived.request, arrived.cycle, enqueued_++});
+void DramChannel::enqueue(Direction& direction, const DramRequest& request, Cycle arrival, Ticks now) {
+  const DramPlace place = context_.addresses.locate<Plain>(request.line);
+  direction.queue.push({now, place.bank, place.row, request, arrival, enqueued_++});
 }
 
 template <bool Plain>
 DramChoice DramChannel::choose(Ticks now) {
-  const auto ask = [&](auto& policy) { return policy.choose(reads_.queue, writes_.queue, banks_, now); };
-  if constexpr (Plain) return ask(*usual_scheduler_);
+  const bool writing = banks_.writing();
+  if constexpr (Plain)
+    return usual_scheduler_->choose_from(directions_[writing].view(), directions_[!writing].view(), banks_, now);
+  const auto ask = [&](auto& policy) { return policy.choose(reads().view(), writes().view(), banks_, now); };
   const DramChoice choice = scheduler_.call(now / ticks_per_cycle, ask);
-  if (const size_t size = (choice.write ? writes_ : reads_).queue.size(); choice.index >= size)
+  if (const size_t size = directions_[choice.write].queued; choice.index >= size)
     scheduler_.fail(
         fmt::format("chose {} {}, but the queue has {}", choice.write ? "write" : "read", choice.index, size));
   return choice;
@@ -66,18 +69,21 @@ template <bool Plain>
 void DramChannel::serve(Direction& direction, size_t index, Ticks now) {
   const QueuedRequest& queued = direction.queue.begin()[index];
   const bool row_hit = banks_.row_open(queued);
-  row_misses_ += row_hit ? 0 : 1;
-  counters_.dram.turnarounds += banks_.turns_around(queued) ? 1 : 0;
-  ++transfers_[static_cast<size_t>(queued.request.kind)];
-
   const Ticks started = banks_.serve(queued), ended = banks_.bus_free();
   const Cycle start = started / ticks_per_cycle, end = divide_up(ended, ticks_per_cycle);
-  counters_.dram.queue_cycles += start - queued.arrival;
+  ++transfers_[static_cast<size_t>(queued.request.kind)];
+  queue_cycles_ += start - queued.arrival;
   clients.responses.send(end, {queued.request.tag}, queued.request.requester);
   if (!Plain && context_.observed()) publish(queued, start, end, row_hit);
 
   direction.queue.erase(index);
-  if (direction.held-- > queue_size_) enqueue<Plain>(direction, direction.outside.take(), now);
+  if (direction.outside.empty()) {
+    --direction.queued;
+  } else {
+    const Arrived& next = direction.outside.front();
+    enqueue<Plain>(direction, next.request, next.cycle, now);
+    direction.outside.pop();
+  }
   // A lone request's wait for its row is latency: the channel could have served others meanwhile.
   busy_ += ended - (idle() ? started : now);
 }
@@ -93,8 +99,10 @@ void DramChannel::close_counters(Cycle end) {
   const config::Config& config = context_.config;
   counters_.dram.bytes_read += reads * config.cache.line_bytes;
   counters_.dram.bytes_written += writes * config.cache.line_bytes + bursts * burst_bytes(config);
-  counters_.dram.row_misses += row_misses_;
-  counters_.dram.row_hits += reads + writes + bursts - row_misses_;
+  counters_.dram.row_misses += banks_.rows_opened();
+  counters_.dram.row_hits += reads + writes + bursts - banks_.rows_opened();
+  counters_.dram.turnarounds += banks_.turnarounds();
+  counters_.dram.queue_cycles += queue_cycles_;
   counters_.dram.busiest_cycles = std::max(counters_.dram.busiest_cycles, divide_up(busy_, ticks_per_cycle));
   scheduler_.report(counters_.policy, end);
 }
@@ -102,7 +110,7 @@ void DramChannel::close_counters(Cycle end) {
 std::string DramChannel::state() const {
   if (idle() && clients.requests.size() == 0) return {};
   return fmt::format("{} requests queued and {} on their way; the bus is free from cycle {}",
-                     reads_.held + writes_.held, clients.requests.size(), banks_.bus_free() / ticks_per_cycle);
+                     reads().held() + writes().held(), clients.requests.size(), banks_.bus_free() / ticks_per_cycle);
 }
 
 }  // namespace vliw5::timing

@@ -29,18 +29,23 @@ class DramChannel : public Block {
   struct Direction {
     Fifo<QueuedRequest> queue;
     Fifo<Arrived> outside;
-    size_t held = 0;  // In both.
+    size_t queued = 0;  // The size of `queue`, which would cost the host a division.
+
+    std::span<const QueuedRequest> view() const { return {queue.begin(), queued}; }
+    size_t held() const { return queued + outside.size(); }
   };
 
   // With `Plain`, the scheduler and the address map are the usual ones, and nothing watches.
   Cycle advance(Cycle now, Cycle horizon) override;
   template <bool Plain>
   [[gnu::flatten, gnu::noinline]] Cycle run(Cycle horizon);
-  bool idle() const { return reads_.held + writes_.held == 0; }
+  const Direction& reads() const { return directions_[0]; }
+  const Direction& writes() const { return directions_[1]; }
+  bool idle() const { return reads().queued + writes().queued == 0; }
   template <bool Plain>
-  void admit(Direction& direction);
+  void admit();
   template <bool Plain>
-  void enqueue(Direction& direction, Arrived arrived, Ticks now);
+  void enqueue(Direction& direction, const DramRequest& request, Cycle arrival, Ticks now);
   template <bool Plain>
   DramChoice choose(Ticks now);
   template <bool Plain>
@@ -49,14 +54,15 @@ class DramChannel : public Block {
 
   const RunContext& context_;
   const size_t queue_size_;
-  Direction reads_, writes_;
+  std::array<Direction, 2> directions_;
   uint64_t enqueued_ = 0;
   DramBanks banks_;
   Ticks busy_ = 0;
   std::array<uint64_t, 3> transfers_{};  // By DramRequest::Kind.
-  uint64_t row_misses_ = 0;
+  Cycle queue_cycles_ = 0;
   Hosted<SplitDramScheduler> scheduler_;
   FrFcfs* const usual_scheduler_;  // Or null.
+  const bool plain_;
   const int index_;
 };
 

@@ -8,20 +8,20 @@ namespace vliw5::timing {
 // on.
 [[gnu::flatten]] Cycle ExportUnit::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
-    const bool resumes = stalled();
-    const bool has_work = job_ != nullptr || !waiting_.empty();
-    const Cycle next_instruction = has_work ? free_ : later(free_, simds.requests.next());
-    const Cycle now = resumes ? memory.responses.next() : next_instruction;
-    take_answers(sooner(now + 1, horizon));
-    if (now >= horizon) return sooner(now, memory.responses.next());
-
-    if (resumes)
-      counters_.exports.stall_cycles += now - free_;
-    else
-      begin_instruction(now);
-    free_ = now;
-    send_lines();
-    if (!stalled()) end_instruction();
+    if (!stalled()) {
+      const bool has_work = job_ != nullptr || !waiting_.empty();
+      const Cycle next_instruction = has_work ? free_ : later(free_, simds.requests.next());
+      if (next_instruction >= horizon) {
+        take_answers(horizon);
+        return sooner(next_instruction, memory.responses.next());
+      }
+      free_ = next_instruction;
+      begin_instruction(free_);
+    }
+    send_lines(horizon);
+    if (stalled()) return memory.responses.next();
+    take_answers(free_ + 1);
+    end_instruction();
   }
 }
 
@@ -66,18 +66,30 @@ void ExportUnit::begin_job(const JobRequest& request) {
   duration_ = cycles(*instruction_);
 }
 
-void ExportUnit::send_lines() {
-  for (; line_ != lines_end_ && room_ > 0; ++line_, --room_) {
-    const Line line = *line_;
-    const LineWrite request{.wavefront = static_cast<uint32_t>(job_->step.wavefront),
-                            .line = line.number,
+// It stops at a line for which no room comes before the horizon.
+void ExportUnit::send_lines(Cycle horizon) {
+  const auto wavefront = static_cast<uint32_t>(job_->step.wavefront);
+  const Job::Instruction instruction = *instruction_;
+  Cycle now = free_;
+  const Line* line = line_;
+  for (; line != lines_end_; ++line, --room_) {
+    if (room_ == 0) {
+      const Cycle answer = memory.responses.next();
+      if (answer >= horizon) break;
+      now = later(now, answer);
+      take_answer(answer);
+    }
+    const LineWrite request{.wavefront = wavefront,
+                            .line = line->number,
                             .tag = place_,
-                            .bytes = static_cast<uint16_t>(line.lanes * instruction_->bytes_per_lane),
-                            .lanes = static_cast<uint8_t>(line.lanes),
-                            .conflicts = static_cast<uint8_t>(line.conflicts),
-                            .kind = instruction_->kind};
-    memory.requests.send(free_ + duration_, request, context_.addresses.locate(line.number).channel);
+                            .bytes = static_cast<uint16_t>(line->lanes * instruction.bytes_per_lane),
+                            .lanes = static_cast<uint8_t>(line->lanes),
+                            .conflicts = static_cast<uint8_t>(line->conflicts),
+                            .kind = instruction.kind};
+    memory.requests.send(now + duration_, request, context_.addresses.locate(request.line).channel);
   }
+  line_ = line;
+  counters_.exports.stall_cycles += now - std::exchange(free_, now);
 }
 
 [[gnu::noinline]] void ExportUnit::end_instruction() {
@@ -91,12 +103,14 @@ void ExportUnit::send_lines() {
 }
 
 void ExportUnit::take_answers(Cycle before) {
-  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) {
-    const auto place = static_cast<uint16_t>(memory.responses.take().tag);
-    ++room_;
-    extend_launch_to(now);
-    if (--exports_[place].unanswered == 0) finish(place, now);
-  }
+  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) take_answer(now);
+}
+
+void ExportUnit::take_answer(Cycle now) {
+  const auto place = static_cast<uint16_t>(memory.responses.take().tag);
+  ++room_;
+  if (--exports_[place].unanswered == 0) finish(place, now);
+  extend_launch_to(now);
 }
 
 [[gnu::noinline]] void ExportUnit::finish(uint16_t place, Cycle now) {

@@ -38,10 +38,11 @@ class ExportUnit : public Block {
   JobRequest take_job(Cycle now);
   void begin_job(const JobRequest& request);
   void begin_instruction(Cycle now);
-  void send_lines();
+  void send_lines(Cycle horizon);
   void end_instruction();
   bool stalled() const { return line_ != lines_end_; }
   void take_answers(Cycle before);
+  void take_answer(Cycle now);
   void finish(uint16_t place, Cycle now);
 
   const RunContext& context_;

@@ -27,33 +27,25 @@ Cycle L2Slice::advance(Cycle /*now*/, Cycle horizon) { return plain_ ? run<true>
 template <bool Plain>
 Cycle L2Slice::run(Cycle horizon) {
   for (;;) {
-    const Cycle next_fill = memory.responses.next();
-    const Cycle next_read = arbiter_.empty() ? later(free_, l1s.requests.next()) : free_;
-    if (next_fill <= next_read) {
-      if (next_fill >= horizon) return next_fill;
-      fill(next_fill);
-    } else {
-      if (next_read >= horizon) return next_read;
-      arbitrate<Plain>(next_read);
+    const bool has_backlog = !arbiter_.empty();
+    Cycle now = has_backlog ? free_ : later(free_, l1s.requests.next());
+    if (now >= horizon) {
+      take_fills(horizon);
+      return sooner(now, memory.responses.next());
     }
+    stalled_ = !read<Plain>(has_backlog ? arbiter_.front() : l1s.requests.front(), now, horizon);
+    if (stalled_) return memory.responses.next();
+    pass_turn(has_backlog, now);
+    data_path_.take(now, line_ticks_);
+    free_ = data_path_.free();
   }
 }
 
-template <bool Plain>
-void L2Slice::arbitrate(Cycle now) {
-  const bool alone = arbiter_.empty() && l1s.requests.after_next() > now;
-  while (!alone && l1s.requests.next() <= now) arbiter_.add(l1s.requests.take());
-  if (!read<Plain>(alone ? l1s.requests.front() : arbiter_.front(), now)) {
-    free_ = never;
-    stalled_since_ = now;
-    return;
-  }
-  if (alone)
-    l1s.requests.take();
-  else
-    arbiter_.pop();
-  data_path_.take(now, line_ticks_);
-  free_ = data_path_.free();
+// The requests that have come by `now` go before the next one of the L1 that was just served.
+void L2Slice::pass_turn(bool has_backlog, Cycle now) {
+  if (!has_backlog && l1s.requests.after_next() > now) return l1s.requests.pop();
+  while (l1s.requests.next() <= now) arbiter_.add(l1s.requests.take());
+  arbiter_.pop();
 }
 
 template <bool Plain>
@@ -61,26 +53,27 @@ Cache::Address L2Slice::address_of(uint32_t line) const {
   return cache_.address<known<Plain>>(line, context_.addresses.number_in_slice<Plain>(line));
 }
 
-// False if it must wait for a free MSHR.
+// A wait for an MSHR moves `now` on. False if that would pass the horizon.
 template <bool Plain>
-bool L2Slice::read(const LineRead& request, Cycle now) {
+bool L2Slice::read(const LineRead& request, Cycle& now, Cycle horizon) {
   using enum events::CacheOutcome;
-  const Target target{request.tag, request.requester};
-  const FirstTarget first{request.tag, request.requester, true};
   const uint32_t line = request.line, wavefront = request.wavefront;
   const auto served = [&](events::CacheOutcome outcome, uint32_t evicted = no_line) {
     if (!Plain) publish({now, wavefront, line, outcome, evicted});
     return true;
   };
 
+  if (!Plain) take_fills(now + 1);
   if (request.kind == LineRead::Kind::uncached) {
-    if (cache_.mshrs().full()) return false;
-    send_miss<Plain>(line, {cache_.begin_uncached_miss()}, first, now);
+    if (!wait_for_mshr<Plain>(now, horizon)) return false;
     ++counters_.l2.uncached;
+    send_miss<Plain>(line, {cache_.begin_uncached_miss()}, {request.tag, request.requester, true}, now);
     return served(uncached);
   }
   const Cache::Address address = address_of<Plain>(line);
-  if (const Cache::Lookup lookup = cache_.look_up<known<Plain>>(address, wavefront, now); lookup.found) {
+  const Cache::Lookup lookup = cache_.look_up<known<Plain>>(address, wavefront, now, [&] { take_fills(now + 1); });
+  if (lookup.found) {
+    const Target target{request.tag, request.requester};
     if (lookup.pending == no_mshr) {
       ++counters_.l2.hits;
       reply(target, now);
@@ -91,11 +84,23 @@ bool L2Slice::read(const LineRead& request, Cycle now) {
     }
     return served(lookup.outcome());
   }
-  if (cache_.mshrs().full()) return false;
+  if (!wait_for_mshr<Plain>(now, horizon)) return false;
   const Cache::Miss begun = cache_.begin_miss<known<Plain>>(address, wavefront, now);
-  send_miss<Plain>(line, begun, first, now);
   ++counters_.l2.misses;
+  send_miss<Plain>(line, begun, {request.tag, request.requester, true}, now);
   return served(miss, begun.evicted);
+}
+
+template <bool Plain>
+bool L2Slice::wait_for_mshr(Cycle& now, Cycle horizon) {
+  if (!cache_.mshrs().full()) return true;
+  const Cycle fill = memory.responses.next();
+  if (fill >= horizon) return false;
+  const Cycle resumed = later(now, fill);
+  counters_.l2.stall_cycles += resumed - std::exchange(now, resumed);
+  take_fill(fill);
+  if (!Plain) take_fills(now + 1);
+  return true;
 }
 
 template <bool Plain>
@@ -105,16 +110,16 @@ void L2Slice::send_miss(uint32_t line, Cache::Miss miss, FirstTarget first, Cycl
   memory.requests.send(now, {line, miss.mshr, DramRequest::Kind::read}, context_.addresses.home<Plain>(line));
 }
 
-void L2Slice::fill(Cycle now) {
+void L2Slice::take_fills(Cycle before) {
+  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) take_fill(now);
+}
+
+void L2Slice::take_fill(Cycle now) {
   const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
   cache_.fill(mshr);
   const FirstTarget first = first_targets_[mshr];
   if (first.exists) reply({first.tag, first.requester}, now);
   while (first.has_later && !later_targets_.empty(mshr)) reply(later_targets_.take(mshr), now);
-  if (stalled()) {
-    counters_.l2.stall_cycles += now - stalled_since_;
-    free_ = now;
-  }
 }
 
 void L2Slice::publish(const CacheAccess& access) {
@@ -144,7 +149,7 @@ std::string L2Slice::state() const {
   const size_t queued = l1s.requests.size() + arbiter_.size();
   if (queued == 0 && cache_.mshrs().in_use() == 0) return {};
   return fmt::format("{} requests queued; waits for {} lines from DRAM{}", queued, cache_.mshrs().in_use(),
-                     stalled() ? "; stalled at l2.misses" : "");
+                     stalled_ ? "; stalled at l2.misses" : "");
 }
 
 }  // namespace vliw5::timing

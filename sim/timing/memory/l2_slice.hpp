@@ -42,16 +42,17 @@ class L2Slice : public Block {
   Cycle advance(Cycle now, Cycle horizon) override;
   template <bool Plain>
   [[gnu::flatten, gnu::noinline]] Cycle run(Cycle horizon);
+  void pass_turn(bool has_backlog, Cycle now);
   template <bool Plain>
-  void arbitrate(Cycle now);
+  bool read(const LineRead& request, Cycle& now, Cycle horizon);
   template <bool Plain>
-  bool read(const LineRead& request, Cycle now);
+  bool wait_for_mshr(Cycle& now, Cycle horizon);
   template <bool Plain>
   Cache::Address address_of(uint32_t line) const;
   template <bool Plain>
   void send_miss(uint32_t line, Cache::Miss miss, FirstTarget first, Cycle now);
-  void fill(Cycle now);
-  bool stalled() const { return free_ == never; }
+  void take_fills(Cycle before);
+  void take_fill(Cycle now);
   void reply(Target target, Cycle now) { l1s.responses.send(now, {target.tag}, target.requester); }
 
   [[gnu::noinline]] void publish(const CacheAccess& access);
@@ -65,7 +66,7 @@ class L2Slice : public Block {
   const Ticks line_ticks_;
 
   Cycle free_ = 0;  // For the next read.
-  Cycle stalled_since_ = 0;
+  bool stalled_ = false;
   Server data_path_;
   RoundRobinArbiter<LineRead> arbiter_;
   std::vector<FirstTarget> first_targets_;  // By MSHR, as is the next.

@@ -41,22 +41,23 @@ Cycle TextureUnit::advance(Cycle /*now*/, Cycle horizon) { return plain_ ? run<t
 template <bool Plain>
 Cycle TextureUnit::run(Cycle horizon) {
   for (;;) {
-    const bool resumes = stalled();
-    const Cycle next_fetch = current_ != nullptr ? free_ : later(free_, simds.requests.next());
-    const Cycle now = resumes ? memory.responses.next() : next_fetch;
-    take_fills(sooner(now + 1, horizon));
-    if (now >= horizon) return sooner(now, memory.responses.next());
-
-    if (resumes)
-      counters_.texture.stall_cycles += now - free_;
-    else
+    if (!stalled()) {
+      const Cycle next_fetch = current_ != nullptr ? free_ : later(free_, simds.requests.next());
+      if (next_fetch >= horizon) {
+        take_fills(horizon);
+        return sooner(next_fetch, memory.responses.next());
+      }
+      free_ = next_fetch;
       begin_fetch();
-    free_ = now;
+    }
+    const Cycle start = free_;
     if (instruction_->kind == exec::AccessKind::uncached_read)
-      read_uncached<Plain>();
+      read_uncached<Plain>(horizon);
     else
-      read_cached<Plain>(resumes);
-    if (!stalled()) end_fetch();
+      read_cached<Plain>(horizon);
+    counters_.texture.stall_cycles += free_ - start;
+    if (stalled()) return memory.responses.next();
+    end_fetch();
   }
 }
 
@@ -109,19 +110,18 @@ void TextureUnit::end_fetch() {
     const Clause& clause = clauses_.front();
     last_return_ = std::max(clause.ready, last_return_ + clause.cycles);
     simds.responses.send(last_return_, {clause.request.tag}, clause.request.requester);
-    __builtin_prefetch(clause.request.job);  // Its SIMD is about to read it, and the host has long forgotten it.
     clauses_.pop_front();
   }
 }
 
-// When it resumes, its first line is known to miss.
 template <bool Plain>
-void TextureUnit::read_cached(bool resumes) {
-  for (; line_ != lines_end_; ++line_) {
-    const uint32_t line = line_->number;
+void TextureUnit::read_cached(Cycle horizon) {
+  const Line* next = line_;
+  for (; next != lines_end_; ++next) {
+    const uint32_t line = next->number;
+    if (!Plain) take_fills(free_ + 1);
     const Cache::Address address = l1_.address<known<Plain>>(line, line);
-    const Cache::Lookup lookup =
-        std::exchange(resumes, false) ? Cache::Lookup{} : l1_.look_up<known<Plain>>(address, wavefront_, free_);
+    const Cache::Lookup lookup = l1_.look_up<known<Plain>>(address, wavefront_, free_, [&] { take_fills(free_ + 1); });
     if (lookup.found) {
       count_found(counters_.l1, lookup);
       if constexpr (!Plain) {
@@ -131,26 +131,28 @@ void TextureUnit::read_cached(bool resumes) {
       }
       continue;
     }
-    if (l1_.mshrs().full()) return;
+    if (!wait_for_mshr<Plain>(horizon)) break;
     const auto [mshr, evicted] = l1_.begin_miss<known<Plain>>(address, wavefront_, free_);
     await(mshr);
-    send_miss<Plain>({wavefront_, line, evicted, mshr, LineRead::Kind::demand}, free_);
     ++counters_.l1.misses;
+    send_miss<Plain>({wavefront_, line, evicted, mshr, LineRead::Kind::demand}, free_);
     if (!Plain) publish(line, events::CacheOutcome::miss, evicted);
   }
+  line_ = next;
 }
 
 // Uncached reads merge only within a clause (Evergreen ISA 2.8). The lines of one fetch all differ.
 template <bool Plain>
-void TextureUnit::read_uncached() {
+void TextureUnit::read_uncached(Cycle horizon) {
   const std::vector<Job::Instruction>& fetches = current_->request.job->instructions;
   const bool first_fetch = instruction_ == &fetches.front(), last_fetch = instruction_ == &fetches.back();
   for (; line_ != lines_end_; ++line_) {
     const uint32_t line = line_->number;
+    if (!first_fetch) take_fills(free_ + 1);
     const Mshr earlier = first_fetch ? no_mshr : l1_.find_uncached(line);
     const bool merges = earlier != no_mshr && targets_[earlier].clause == current_;
     if (!merges) {
-      if (l1_.mshrs().full()) return;
+      if (!wait_for_mshr<Plain>(horizon)) return;
       const Mshr mshr = l1_.begin_uncached_miss();
       if (!last_fetch) l1_.share_uncached(mshr, line);
       await(mshr);
@@ -159,6 +161,18 @@ void TextureUnit::read_uncached() {
     ++counters_.l1.uncached;
     if (!Plain) publish(line, events::CacheOutcome::uncached);
   }
+}
+
+// False if none comes free before the horizon.
+template <bool Plain>
+bool TextureUnit::wait_for_mshr(Cycle horizon) {
+  if (!l1_.mshrs().full()) return true;
+  const Cycle fill = memory.responses.next();
+  if (fill >= horizon) return false;
+  free_ = later(free_, fill);
+  take_fill(fill);
+  if (!Plain) take_fills(free_ + 1);
+  return true;
 }
 
 void TextureUnit::await(Mshr mshr) {
@@ -173,14 +187,16 @@ void TextureUnit::send_miss(const LineRead& request, Cycle now) {
 }
 
 void TextureUnit::take_fills(Cycle before) {
-  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) {
-    const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
-    l1_.fill(mshr);
-    const auto [clause, cycles_after] = targets_[mshr];
-    if (clause == nullptr) continue;
-    clause->ready = later(clause->ready, now + cycles_after);
-    if (--clause->lines_awaited == 0) return_clauses();
-  }
+  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) take_fill(now);
+}
+
+void TextureUnit::take_fill(Cycle now) {
+  const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
+  l1_.fill(mshr);
+  const auto [clause, cycles_after] = targets_[mshr];
+  if (clause == nullptr) return;
+  clause->ready = later(clause->ready, now + cycles_after);
+  if (--clause->lines_awaited == 0) return_clauses();
 }
 
 void TextureUnit::publish(uint32_t line, events::CacheOutcome outcome, uint32_t evicted) {

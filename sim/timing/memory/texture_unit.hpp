@@ -55,14 +55,17 @@ class TextureUnit : public Block {
 
   // Each stops at a line that must wait for a free MSHR.
   template <bool Plain>
-  void read_cached(bool resumes);
+  void read_cached(Cycle horizon);
   template <bool Plain>
-  void read_uncached();
+  void read_uncached(Cycle horizon);
   bool stalled() const { return line_ != lines_end_; }
+  template <bool Plain>
+  bool wait_for_mshr(Cycle horizon);
   void await(Mshr mshr);
   template <bool Plain>
   void send_miss(const LineRead& request, Cycle now);
   void take_fills(Cycle before);
+  void take_fill(Cycle now);
 
   [[gnu::noinline]] void publish(uint32_t line, events::CacheOutcome outcome, uint32_t evicted = no_line);
   PrefetchUnit::Hooks prefetch_hooks();

@@ -29,6 +29,9 @@ WritePath::WritePath(Stage& stage, const RunContext& context, int index, CacheCo
       store_ticks_(to_ticks(context.config.write.store_cycles)),
       atomic_ticks_(to_ticks(context.config.write.atomic_cycles)),
       conflict_ticks_(to_ticks(context.config.write.conflict_cycles)),
+      combine_cycles_(static_cast<Cycle>(context.config.write.combine_cycles)),
+      least_direct_bytes_(context.config.write.combiner_lines > 0 ? context.config.cache.line_bytes : 0),
+      warm_(context.config.cache.warm),
       room_(context.config.write.queue),
       cache_(context.config, read_write_cache(context.config, index)),
       targets_(context.config.write.queue) {}
@@ -36,52 +39,54 @@ WritePath::WritePath(Stage& stage, const RunContext& context, int index, CacheCo
 // It only takes answers while the queue to DRAM is full.
 [[gnu::flatten]] Cycle WritePath::advance(Cycle /*now*/, Cycle horizon) {
   for (;;) {
-    const Cycle next_answer = memory.responses.next();
+    while (room_ <= 0) {
+      const Cycle next_answer = memory.responses.next();
+      if (next_answer >= horizon) return next_answer;
+      now_ = later(now_, next_answer);
+      take_answer(next_answer);
+    }
     const Cycle next_request = later(export_units.requests.next(), data_path_.free());
-    const Cycle next_flush = combiner_.empty() ? never : flush_at_;
-    const Cycle next_work = room_ > 0 ? later(now_, sooner(next_request, next_flush)) : never;
-    const Cycle next = sooner(next_answer, next_work);
-    if (next >= horizon) return next;
-    now_ = next;
-    if (next == next_answer)
-      take_answer(next);
-    else if (next_request <= next)
-      serve(next);
+    const Cycle now = later(now_, combiner_.empty() ? next_request : sooner(next_request, flush_at_));
+    if (now >= horizon) {
+      take_answers(horizon);
+      return sooner(now, memory.responses.next());
+    }
+    now_ = now;
+    if (next_request <= now)
+      serve(export_units.requests.take(), now);
     else
-      flush(0, next);
+      flush(0, now);
   }
 }
 
-void WritePath::serve(Cycle now) {
-  const LineWrite request = export_units.requests.take();
-  if (context_.config.cache.warm && request.kind != AccessKind::uncached_read)
+void WritePath::serve(const LineWrite& request, Cycle now) {
+  if (has_read_) take_answers(now + 1);  // Those to writes only make room, so they can wait until that is short.
+  if (warm_ && request.kind != AccessKind::uncached_read)
     caches_.mark_overwritten(context_.addresses.address(request.line), context_.addresses.address(request.line + 1));
-  const bool fast = request.kind == AccessKind::pixel_write || request.kind == AccessKind::buffer_write;
-  ++(fast ? counters_.write.fast_lines : counters_.write.complete_lines);
-  const Ticks lane_ticks = request.kind == AccessKind::atomic           ? atomic_ticks_
-                           : request.kind == AccessKind::complete_write ? store_ticks_
-                                                                        : 0;
-  data_path_.take(now, later(line_ticks_, request.lanes * lane_ticks + request.conflicts * conflict_ticks_));
-  if (fast || request.kind == AccessKind::complete_write) {
-    store(request, now);
-    acknowledge({request.tag, request.requester, data_path_.free()}, now);
+  if (request.kind == AccessKind::pixel_write || request.kind == AccessKind::buffer_write) {
+    ++counters_.write.fast_lines;
+    data_path_.take(now, line_ticks_);
   } else {
-    modify(request, now);
+    ++counters_.write.complete_lines;
+    const Ticks lane_ticks = request.kind == AccessKind::atomic           ? atomic_ticks_
+                             : request.kind == AccessKind::complete_write ? store_ticks_
+                                                                          : 0;
+    data_path_.take(now, later(line_ticks_, request.lanes * lane_ticks + request.conflicts * conflict_ticks_));
+    if (request.kind != AccessKind::complete_write) return modify(request, now);
   }
+  store(request, now);
+  acknowledge({request.tag, request.requester, data_path_.free()}, now);
 }
 
 void WritePath::store(const LineWrite& request, Cycle now) {
-  const config::Config& config = context_.config;
-  const auto whole = static_cast<uint32_t>(config.cache.line_bytes);
-  const PartLine written{request.line, request.bytes, request.lanes == 1};
-  flush_at_ = now + config.write.combine_cycles;
-  if (request.bytes >= whole || config.write.combiner_lines == 0)
-    write_out(written, now);
+  flush_at_ = now + combine_cycles_;
+  if (request.bytes >= least_direct_bytes_)
+    write_out({request.line, request.bytes, request.lanes == 1}, now);
   else
-    combine(written, now);
+    combine({request.line, request.bytes, request.lanes == 1}, now);
 }
 
-[[gnu::noinline, gnu::flatten]] void WritePath::combine(const PartLine& written, Cycle now) {
+[[gnu::noinline, gnu::flatten]] void WritePath::combine(PartLine written, Cycle now) {
   const config::Config& config = context_.config;
   PartLine* part =
       held_like(written.line) > 0 ? std::ranges::find(combiner_, written.line, &PartLine::line) : combiner_.end();
@@ -101,6 +106,7 @@ void WritePath::store(const LineWrite& request, Cycle now) {
   const Cache::Address address = cache_.address(request.line, request.line);
   const Cache::Lookup lookup = cache_.look_up(address, request.wavefront, now);
   const Target target{request.tag, request.requester, data_path_.free()};
+  has_read_ = true;
   modified_ |= request.kind == AccessKind::atomic;
   context_.notify_request(now, events::CacheLevel::read_write, index_, request.wavefront, request.line,
                           lookup.outcome());
@@ -117,11 +123,18 @@ void WritePath::store(const LineWrite& request, Cycle now) {
   }
 }
 
+void WritePath::take_answers(Cycle before) {
+  for (Cycle now = memory.responses.next(); now < before; now = memory.responses.next()) take_answer(now);
+}
+
 void WritePath::take_answer(Cycle now) {
   const auto mshr = static_cast<Mshr>(memory.responses.take().tag);
   ++room_;
   extend_launch_to(now);
-  if (mshr == no_mshr) return;  // It answers a write.
+  if (mshr != no_mshr) take_fill(mshr, now);  // Else it answers a write.
+}
+
+[[gnu::noinline, gnu::flatten]] void WritePath::take_fill(Mshr mshr, Cycle now) {
   cache_.fill(mshr);
   while (!targets_.empty(mshr)) acknowledge(targets_.take(mshr), now);
 }

@@ -34,11 +34,13 @@ class WritePath : public Block {
   };
 
   Cycle advance(Cycle now, Cycle horizon) override;
-  void serve(Cycle now);
+  void serve(const LineWrite& request, Cycle now);
   void store(const LineWrite& request, Cycle now);
-  void combine(const PartLine& written, Cycle now);
+  void combine(PartLine written, Cycle now);
   void modify(const LineWrite& request, Cycle now);
+  void take_answers(Cycle before);
   void take_answer(Cycle now);
+  void take_fill(Mshr mshr, Cycle now);
   void flush(size_t place, Cycle now);
   void write_out(const PartLine& part, Cycle now);
   void write_back(uint32_t line, Cycle now) { to_dram({line, no_mshr, DramRequest::Kind::write}, now); }
@@ -50,6 +52,9 @@ class WritePath : public Block {
   CacheContents& caches_;
   const int index_;
   const Ticks line_ticks_, store_ticks_, atomic_ticks_, conflict_ticks_;
+  const Cycle combine_cycles_;
+  const int least_direct_bytes_;  // A store of so many passes the combiner by.
+  const bool warm_;
 
   Server data_path_;
   Cycle now_ = 0;
@@ -58,6 +63,7 @@ class WritePath : public Block {
   Cycle flush_at_ = 0;                // Unless another store comes first.
   std::array<uint16_t, 256> held_{};  // Its lines, counted by a hash, which spares the host most searches.
   Cache cache_;
+  bool has_read_ = false;      // Into the cache.
   bool modified_ = false;      // Whether the cache has seen an atomic. If so, it writes back whatever it evicts.
   QueuePool<Target> targets_;  // By MSHR.
 };

@@ -12,24 +12,26 @@ class FrFcfs final : public SplitDramScheduler {
   explicit FrFcfs(const Setup& setup);
 
   DramChoice choose(Queue reads, Queue writes, const DramBanks& banks, Ticks now) override {
-    const bool writing = banks.writing();
-    const Queue straight_on = writing ? writes : reads, turning = writing ? reads : writes;
+    return banks.writing() ? choose_from(writes, reads, banks, now) : choose_from(reads, writes, banks, now);
+  }
+
+  // The requests that go the way the bus does, and those that would turn it around.
+  DramChoice choose_from(Queue straight_on, Queue turning, const DramBanks& banks, Ticks now) {
     const bool oldest_turns = straight_on.empty() || (!turning.empty() && turning[0].order < straight_on[0].order);
     const Pick oldest{oldest_turns, 0};
     const Pick best = overtakes_ < most_overtakes_ ? soonest(straight_on, turning, banks, now) : oldest;
-    const int overtakes = best == oldest ? 0 : 1;
-    overtakes_ = (overtakes_ + 1) * overtakes;
+    const uint32_t overtakes = (best.index | (best.turns ^ oldest.turns)) != 0 ? 1 : 0;
+    overtakes_ = (overtakes_ + 1) & -overtakes;
     reordered_ += overtakes;
-    return {writing != best.turns, best.index};
+    return {banks.writing() != (best.turns != 0), best.index};
   }
 
   void report(PolicyCounters& counters) override;
 
  private:
   struct Pick {
-    bool turns;  // The bus around.
+    uint32_t turns;  // 1 if it turns the bus around.
     uint32_t index;
-    bool operator==(const Pick&) const = default;
   };
   struct Candidate {
     Ticks start = ~Ticks{0};
@@ -60,7 +62,7 @@ class FrFcfs final : public SplitDramScheduler {
     return {turns, turns ? second.index : first.index};
   }
 
-  int most_overtakes_, overtakes_ = 0;
+  uint32_t most_overtakes_, overtakes_ = 0;
   uint64_t reordered_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "sim/timing/policies/lru.hpp"
 #include "sim/timing/policies/modulo.hpp"
 #include "sim/timing/policies/oldest.hpp"
+#include "sim/timing/policies/oldest_group.hpp"
 
 namespace vliw5::timing {
 namespace {
@@ -24,6 +25,7 @@ const Register<Lru> lru(Lru::name, {.stateless = true});
 const Register<Modulo> modulo(Modulo::name, {.stateless = true});
 const Register<NoPrefetcher> no_prefetcher("none", {.stateless = true});
 const Register<Oldest> oldest("oldest", {.stateless = true});
+const Register<OldestGroup> oldest_group(OldestGroup::name, {.stateless = true});
 
 }  // namespace
 }  // namespace vliw5::timing
