@@ -1,2 +1,1 @@
-vliw5_library(assembler USES vliw5_isa)
-vliw5_optimise_lightly(vliw5_assembler)
+vliw5_library(assembler LIGHT USES vliw5_isa)

@@ -26,15 +26,19 @@ function(vliw5_optimise_lightly target)
   endif()
 endfunction()
 
-# vliw5_library(NAME [BY_FOLDER] [USES lib...] [PRIVATE lib...] [FOLDERS sub...])
+# vliw5_library(NAME [LIGHT] [BY_FOLDER] [USES lib...] [PRIVATE lib...] [FOLDERS sub...])
 # Makes vliw5_NAME from the sources of this folder and the named subfolders, as a part of vliw5_core. BY_FOLDER is for
-# the model, so that an edit compiles quickly, and for parts whose folders use the same private names.
+# the model, so that an edit compiles quickly, and for parts whose folders use the same private names. LIGHT
+# optimises it lightly.
 function(vliw5_library name)
-  cmake_parse_arguments(arg "" "" "USES;PRIVATE;FOLDERS" ${ARGN})
+  cmake_parse_arguments(arg LIGHT "" "USES;PRIVATE;FOLDERS" ${ARGN})
   list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
   add_library(vliw5_${name} STATIC ${sources})
   vliw5_batch(vliw5_${name} ${arg_UNPARSED_ARGUMENTS})
+  if(arg_LIGHT)
+    vliw5_optimise_lightly(vliw5_${name})
+  endif()
   target_include_directories(vliw5_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(vliw5_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
   set_property(GLOBAL APPEND PROPERTY VLIW5_PARTS vliw5_${name})

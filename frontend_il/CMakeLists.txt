@@ -1,2 +1,2 @@
-vliw5_library(frontend_il BY_FOLDER USES vliw5_compiler FOLDERS parse lower write)
-vliw5_optimise_lightly(vliw5_frontend_il) # The time goes to the compiler.
+# LIGHT, since the time goes to the compiler.
+vliw5_library(frontend_il LIGHT BY_FOLDER USES vliw5_compiler FOLDERS parse lower write)

@@ -1,5 +1,4 @@
-vliw5_library(frontend_llvm USES vliw5_frontend_il PRIVATE ${CMAKE_DL_LIBS} FOLDERS cuda)
-vliw5_optimise_lightly(vliw5_frontend_llvm)
+vliw5_library(frontend_llvm LIGHT USES vliw5_frontend_il PRIVATE ${CMAKE_DL_LIBS} FOLDERS cuda)
 vliw5_embed(vliw5_frontend_llvm cuda_headers cuda/*.cuh)
 
 find_program(VLIW5_CLANG clang-19)

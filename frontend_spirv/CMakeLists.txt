@@ -6,6 +6,6 @@ list(TRANSFORM names REPLACE "^ +(Op|BuiltIn|ExecutionModel)(.+) = (.+)," "{\"\\
 string(JOIN "" names ${names})
 file(CONFIGURE OUTPUT spirv_names.inc CONTENT "${names}")
 
-vliw5_library(frontend_spirv USES vliw5_frontend_il FOLDERS emit)
-vliw5_optimise_lightly(vliw5_frontend_spirv) # The time goes to glslang and spirv-opt.
+# LIGHT, since the time goes to glslang and spirv-opt.
+vliw5_library(frontend_spirv LIGHT USES vliw5_frontend_il FOLDERS emit)
 target_include_directories(vliw5_frontend_spirv SYSTEM PRIVATE ${VLIW5_SPIRV_HEADERS} ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,4 +1,3 @@
 find_package(tomlplusplus REQUIRED GLOBAL)
-vliw5_library(config USES vliw5_support PRIVATE tomlplusplus::tomlplusplus)
-vliw5_optimise_lightly(vliw5_config)
+vliw5_library(config LIGHT USES vliw5_support PRIVATE tomlplusplus::tomlplusplus)
 vliw5_embed(vliw5_config chip_files chips/*.toml)

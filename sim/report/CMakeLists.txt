@@ -1,5 +1,4 @@
-vliw5_library(report USES vliw5_cost vliw5_assembler)
-vliw5_optimise_lightly(vliw5_report)
+vliw5_library(report LIGHT USES vliw5_cost vliw5_assembler)
 
 # Looks at the checkout on every build, but touches the header only when the commit has changed.
 set(version_header ${CMAKE_CURRENT_BINARY_DIR}/generated/product_version.hpp)
