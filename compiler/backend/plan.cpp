@@ -150,8 +150,7 @@ std::vector<uint32_t> batch_fetches(Plan& plan, const Function& function, const 
   const Graph& graph = plan.graph;
   const auto clause_of = [&](uint32_t n) -> std::optional<isa::CfOp> {
     const Instruction& instruction = function.code[graph.nodes[n].instructions[0]];
-    if (instruction.kind != Kind::fetch && (instruction.kind != Kind::transfer || instruction.writes))
-      return std::nullopt;
+    if (!instruction.fetches()) return std::nullopt;
     return function.transfers[instruction.transfer].cf;
   };
   std::vector<uint32_t> leaders = code_order(graph), levels(graph.nodes.size());

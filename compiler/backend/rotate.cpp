@@ -15,10 +15,6 @@ using namespace ir;
 
 constexpr size_t fewest_fetches = 3;  // Any fewer, and the code would only grow.
 
-bool fetches(const Instruction& instruction) {
-  return instruction.kind == Kind::fetch || (instruction.kind == Kind::transfer && !instruction.writes);
-}
-
 class Rotator {
  public:
   Rotator(Function& function, const isa::Target& target, int percent)
@@ -61,7 +57,7 @@ class Rotator {
     std::vector<uint32_t> first_fetches;
     for (uint32_t i = block.begin; i < block.end && std::ssize(first_fetches) < clause_fetches_; ++i) {
       const Instruction& instruction = code_[i];
-      if (fetches(instruction) && !reads_late_work(instruction)) first_fetches.push_back(i);
+      if (instruction.fetches() && !reads_late_work(instruction)) first_fetches.push_back(i);
       const bool is_early = can_go_first(instruction, block);
       for (const Operand source : instruction.sources)
         if (source.is_value()) mentioned_.insert(source.id);

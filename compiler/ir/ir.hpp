@@ -150,6 +150,7 @@ struct Instruction {
   bool closes_scope() const { return kind == Kind::else_ || kind == Kind::endif || kind == Kind::endloop; }
   bool has_output_modifier() const { return clamp || omod != isa::OutputModifier::none; }
   bool uses_alu() const { return op != isa::AluOp::NOP; }
+  bool fetches() const { return kind == Kind::fetch || (kind == Kind::transfer && !writes); }
   bool has_effect() const { return writes || is_control(); }
   // It shows the debugger a variable's new value, and all other work stays on its side.
   bool is_keep() const { return op == isa::AluOp::MOV && space == space::all && writes; }
