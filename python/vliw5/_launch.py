@@ -89,12 +89,13 @@ class Launch:
             self.core.add_argument(to_declared(f"arg{index}", value, partial(_parse_argument, kernel, index)))
 
     def add_outputs(self, outputs: Outputs) -> None:
-        if not isinstance(outputs, Mapping):
-            names = [outputs] if isinstance(outputs, str) else outputs
-            outputs = dict.fromkeys(map(_output_name, names))
-        self.can_be_read |= bool(outputs)
-        for key, request in outputs.items():
-            name = _output_name(key)
+        requests: dict[str, Any]
+        if isinstance(outputs, Mapping):
+            requests = {_output_name(key): request for key, request in outputs.items()}
+        else:
+            requests = dict.fromkeys(map(_output_name, [outputs] if isinstance(outputs, str) else outputs))
+        self.can_be_read |= bool(requests)
+        for name, request in requests.items():
             target = request.values if isinstance(request, Raw) else request
             if isinstance(target, Buffer):
                 into = _core.Input(target._core)
