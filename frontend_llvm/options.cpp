@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "support/build_options.hpp"
 #include "support/errors.hpp"
-#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace vliw5::opencl_c {
@@ -31,26 +31,6 @@ const std::vector<std::string> switches = {"-cl-denorms-are-zero",
                                            "-w",
                                            "-Werror"};
 
-// Each -D or -I with its name as one word, and the language's own switches.
-std::vector<std::string> checked_options(const std::string& text, const std::vector<std::string>& known,
-                                         std::string_view language) {
-  const std::vector<std::string> words = option_words(text);
-  std::vector<std::string> options;
-  for (size_t i = 0; i < words.size(); ++i) {
-    std::string option = words[i];
-    if (option.starts_with("-D") || option.starts_with("-I")) {
-      if (option.size() == 2 && ++i < words.size()) option += words[i];
-      // Clang would read "@name" as a file of further options.
-      if (option.size() == 2 || option[2] == '@')
-        throw InputError(fmt::format("the build option {} needs a name after it", option.substr(0, 2)));
-    } else if (!has(known, option)) {
-      throw InputError(fmt::format("'{}' is not {} build option{}", option, language, suggestion(option, known)));
-    }
-    options.push_back(std::move(option));
-  }
-  return options;
-}
-
 // With -g, the translator describes the variables. With -cl-opt-disable too, it keeps all their values.
 void add_debugging_note(const std::string& text, std::vector<std::string>& options) {
   const std::vector<std::string> words = option_words(text);
@@ -63,7 +43,7 @@ void add_debugging_note(const std::string& text, std::vector<std::string>& optio
 
 std::vector<std::string> compiler_options(const std::string& text) {
   std::vector<std::string> options;
-  for (std::string& option : checked_options(text, switches, "an OpenCL")) {
+  for (std::string& option : checked_options(text, {"an OpenCL", {"-D", "-I"}, switches})) {
     if (option == "-cl-mad-enable" || option == "-cl-unsafe-math-optimizations" || option == "-cl-fast-relaxed-math")
       options.insert(options.end(), {"-Xclang", "-ffp-contract=fast-honor-pragmas"});
     // The chips have no stack, so calls must be inlined and variables put in registers.
@@ -76,8 +56,9 @@ std::vector<std::string> compiler_options(const std::string& text) {
 
 std::vector<std::string> cuda_options(const std::string& text) {
   std::vector<std::string> options;
-  for (std::string& option : checked_options(
-           text, {"--use_fast_math", "--fmad=true", "--fmad=false", "-w", "-g", "-cl-opt-disable"}, "a CUDA")) {
+  const std::vector<std::string> known = {"--use_fast_math", "--fmad=true", "--fmad=false", "-w", "-g",
+                                          "-cl-opt-disable"};
+  for (std::string& option : checked_options(text, {"a CUDA", {"-D", "-I"}, known})) {
     if (option == "--use_fast_math")
       options.insert(options.end(), {"-D__USE_FAST_MATH__", "-freciprocal-math"});
     else if (option == "--fmad=false")

@@ -12,7 +12,6 @@
 #include "support/hash.hpp"
 #include "support/memo.hpp"
 #include "support/text.hpp"
-#include "support/tokens.hpp"
 
 namespace vliw5::spirv {
 namespace {

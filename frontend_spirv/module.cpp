@@ -54,15 +54,11 @@ std::vector<uint32_t> host_words(std::string_view bytes) {
 void malformed(std::string_view what) { throw InputError(fmt::format("the SPIR-V is malformed: {}", what)); }
 
 std::string name_in(std::string_view family, uint32_t number) {
-  struct Row {
-    const char *family, *name;
-    uint32_t number;
-  };
-  static constexpr Row rows[] = {
+  static constexpr std::tuple<const char*, const char*, uint32_t> rows[] = {
 #include "spirv_names.inc"
   };
-  for (const Row& row : rows)
-    if (row.number == number && row.family == family) return row.name;
+  for (const auto& [its_family, name, its_number] : rows)
+    if (its_number == number && its_family == family) return name;
   return std::to_string(number);
 }
 

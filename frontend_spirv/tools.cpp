@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "frontend_spirv/module.hpp"
+#include "support/build_options.hpp"
 #include "support/errors.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -29,19 +30,10 @@ Command glslang(const Input& input, const Language& language) {
   if (language.hlsl) command.emplace_back("-D");
   const size_t slash = input.path.rfind('/');
   command.push_back("-I" + (slash == std::string::npos ? "." : input.path.substr(0, std::max<size_t>(slash, 1))));
-  const std::vector<std::string> words = option_words(input.options);
-  for (size_t i = 0; i < words.size(); ++i) {
-    std::string option = words[i];
-    if (language.hlsl && (option == "-Zpr" || option == "-Zpc")) continue;  // The text gets a pragma.
-    if (!option.starts_with("-D") && !option.starts_with("-U") && !option.starts_with("-I"))
-      throw InputError(
-          {input.path},
-          fmt::format("'{}' is not a shader's build option; they are -D, -U, -I and, in HLSL, -Zpr and -Zpc", option));
-    if (option.size() == 2 && ++i < words.size()) option += words[i];
-    if (option.size() == 2)
-      throw InputError({input.path}, fmt::format("the build option {} needs a name after it", option));
+  const KnownOptions known{"a shader's", {"-D", "-U", "-I"}, language.hlsl ? Command{"-Zpr", "-Zpc"} : Command{}};
+  for (std::string option : in_context(input.path, [&] { return checked_options(input.options, known); })) {
     if (option.starts_with("-D") && option.find('=') == option.npos) option += "=1";  // As other compilers have it.
-    command.push_back(std::move(option));
+    if (!option.starts_with("-Z")) command.push_back(std::move(option));  // For those, the text gets a pragma.
   }
   return command;
 }

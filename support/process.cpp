@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/token_functions.hpp>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -75,19 +74,6 @@ pid_t spawn(const std::vector<std::string>& command, const std::array<int, 4>& s
 }
 
 }  // namespace
-
-std::vector<std::string> option_words(const std::string& text) {
-  boost::escaped_list_separator<char> next_word("\\", " \t\r\n", "\"");
-  std::vector<std::string> words;
-  try {
-    std::string word;
-    for (auto at = text.begin(); next_word(at, text.end(), word);)
-      if (!word.empty()) words.push_back(word);
-  } catch (const boost::escaped_list_error& error) {
-    throw InputError(fmt::format("in the build options: {}", error.what()));
-  }
-  return words;
-}
 
 std::string find_program(const std::string& name) {
   const auto runs = [](const std::string& path) { return access(path.c_str(), X_OK) == 0; };

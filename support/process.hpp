@@ -16,9 +16,6 @@ struct Finished {
 // For a program that writes its result only to a file.
 inline constexpr const char* result_file = "/proc/self/fd/3";
 
-// Parts build options at white space. A word may be quoted. Throws InputError.
-std::vector<std::string> option_words(const std::string& text);
-
 // The path of a program, looked up on the PATH unless its name has a slash. Empty if there is none.
 std::string find_program(const std::string& name);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,10 @@ namespace vliw5 {
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string_view trim(std::string_view text);
+
+inline bool is_among(std::string_view word, std::initializer_list<std::string_view> all) {
+  return std::ranges::count(all, word) > 0;
+}
 
 // The parts between any of the `separators`, empty ones too.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

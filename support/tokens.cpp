@@ -2,6 +2,8 @@
 
 #include <cctype>
 
+#include "support/text.hpp"
+
 namespace vliw5 {
 namespace {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -36,9 +35,5 @@ class Tokens {
 // By its first character. A number is a word too.
 bool is_word(std::string_view token);
 bool is_number(std::string_view token);
-
-inline bool is_among(std::string_view token, std::initializer_list<std::string_view> all) {
-  return std::ranges::count(all, token) > 0;
-}
 
 }  // namespace vliw5

@@ -127,16 +127,6 @@ Number operator>>(In a, In count) {
   return apply({.i32 = "ishr", .i64 = "i64shr", .u32 = "ushr", .u64 = "u64shr"}, {a, converted(count, u32)});
 }
 
-Number converted(In a, Scalar to) {
-  const bool from_wide = words_of(a.scalar) == 2, to_wide = words_of(to) == 2;
-  if (is_real(a.scalar) == is_real(to) && from_wide == to_wide) return a.as(to);
-  if (to == f32) return apply({.f64 = "d2f", .i32 = "itof", .u32 = "utof"}, {a}, to);
-  if (to == f64) return apply({.f32 = "f2d", .i32 = "itod", .u32 = "utod"}, {a}, to);
-  if (is_real(a.scalar)) return apply(to == i32 ? Spellings{"ftoi", "dtoi"} : Spellings{"ftou", "dtou"}, {a}, to);
-  if (from_wide) return word_of_each(a, 0).as(to);
-  return from_halves(a, a.scalar == i32 ? a >> a.bits(31) : a.bits(0), to);
-}
-
 Number select(In condition, In yes, In no) {
   const size_t count = longest({condition, yes, no});
   const Number each = condition.spread(count).as(u32);

@@ -77,7 +77,11 @@ Number magnitude(In a);
 Number lie_apart(In a, In b);  // False for a NaN.
 Number operator<<(In a, In count);
 Number operator>>(In a, In count);
-Number converted(In a, Scalar to);  // But not between floats and integers of 64 bits.
+
+// To the nearest float, or to an integer towards zero.
+Number converted(In a, Scalar to);
+// To a whole number of the same type.
+Number rounded(In a, isa::Rounding direction);
 
 Number select(In condition, In yes, In no);
 Number pick(In vector, In index);

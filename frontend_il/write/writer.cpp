@@ -115,11 +115,11 @@ Words Writer::once(std::string_view op, const std::vector<Words>& sources, size_
   return result;
 }
 
-Words Writer::atomic(std::string_view space, uint32_t id, std::string_view op, bool returns, const Words& address,
-                     const Words& value, const Words& compared) {
+Words Writer::atomic(std::string_view space, uint32_t id, const AtomicUpdate& atomic, const Words& address) {
+  const auto& [operation, returns, value, compared] = atomic;
   std::vector<Words> sources = {address, value};
   if (!compared.empty()) sources.insert(sources.end() - (space == "lds"), compared);
-  return once(fmt::format("{}_{}{}_id({})", space, returns ? "read_" : "", op, id), sources, returns);
+  return once(fmt::format("{}_{}{}_id({})", space, returns ? "read_" : "", operation, id), sources, returns);
 }
 
 Words Writer::each_element(std::string_view op, size_t count, const std::vector<Words>& sources, size_t result_words) {

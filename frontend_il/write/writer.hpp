@@ -27,6 +27,13 @@ Words channels_of(const std::string& name, size_t count, size_t first = 0);
 Words part(const Words& words, size_t first, size_t count);
 void append(Words& words, const Words& more);
 
+struct AtomicUpdate {
+  std::string_view operation;  // As IL ends its name: "add", "umin", "cmp_xchg".
+  bool returns = false;        // The old value.
+  Words value;
+  Words compared;  // For "cmp_xchg".
+};
+
 // Writes IL text. Each result gets a new register; the compiler proper allocates them.
 class Writer {
  public:
@@ -39,9 +46,12 @@ class Writer {
   Words each_element(std::string_view op, size_t count, const std::vector<Words>& sources, size_t result_words);
   // An instruction whose first operand is not a new register.
   void write(std::string_view op, const std::string& first_operand, const std::vector<Words>& sources);
-  // An atomic such as "umin" on a "uav" or an "lds". `compared` is for "cmp_xchg". Gives the old value if `returns`.
-  Words atomic(std::string_view space, uint32_t id, std::string_view op, bool returns, const Words& address,
-               const Words& value, const Words& compared);
+  // A store to memory, whose last source has its dwords.
+  void store(std::string_view op, const std::vector<Words>& sources) {
+    write(op, "mem" + mask(0, sources.back().size()), sources);
+  }
+  // The space is "uav" or "lds".
+  Words atomic(std::string_view space, uint32_t id, const AtomicUpdate& atomic, const Words& address);
   Word plus(const Word& word, uint32_t number);
 
   Words new_registers(size_t count);

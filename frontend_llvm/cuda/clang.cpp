@@ -6,6 +6,7 @@
 #include <set>
 
 #include "frontend_llvm/options.hpp"
+#include "support/build_options.hpp"
 #include "support/embedded.hpp"
 #include "support/text.hpp"
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "support/text.hpp"
 #include "support/tokens.hpp"
 
 namespace vliw5::cuda {

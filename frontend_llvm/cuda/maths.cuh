@@ -2,11 +2,12 @@
 __device__ float __real_type(float);
 template <class T> __device__ double __real_type(T);
 
+#define __OF_FLOAT(name) __API auto name##f(float x) { return name(x); }
 #define __UNARY(name) \
   __device__ float name(float); \
   __device__ double name(double); \
   template <class T> __INLINE auto name(T x) -> decltype(__real_type(+x)) { return name((double)x); } \
-  __API float name##f(float x) { return name(x); } \
+  __OF_FLOAT(name) \
   namespace std { using ::name; using ::name##f; }
 __UNARY(sqrt) __UNARY(rsqrt) __UNARY(cbrt) __UNARY(fabs) __UNARY(logb)
 __UNARY(exp) __UNARY(exp2) __UNARY(exp10) __UNARY(expm1) __UNARY(log) __UNARY(log2) __UNARY(log10) __UNARY(log1p)
@@ -46,10 +47,7 @@ template <class T> __INLINE auto nearbyint(T x) { return rint(x); }
 template <class T> __INLINE long lrint(T x) { return rint(x); }
 template <class T> __INLINE long lround(T x) { return round(x); }
 template <class T> __INLINE T normcdf(T x) { return erfc(x * T(-M_SQRT1_2)) / 2; }
-__API float nearbyintf(float x) { return rint(x); }
-__API long lrintf(float x) { return lrint(x); }
-__API long lroundf(float x) { return lround(x); }
-__API float normcdff(float x) { return normcdf(x); }
+__OF_FLOAT(nearbyint) __OF_FLOAT(lrint) __OF_FLOAT(lround) __OF_FLOAT(normcdf)
 __API void sincosf(float x, float* sine, float* cosine) { sincos(x, sine, cosine); }
 
 // A program's own template of these, with one type for both arguments, is the better match.

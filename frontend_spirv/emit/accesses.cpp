@@ -62,14 +62,14 @@ std::optional<Words> emit_atomic(Context& context, const Instruction& instructio
   constexpr std::string_view names[] = {"xchg", "cmp_xchg", "cmp_xchg", "add",  "sub", "add", "sub",
                                         "min",  "umin",     "max",      "umax", "and", "or",  "xor"};
   if (instruction.op < OpAtomicExchange || instruction.op > OpAtomicXor) return std::nullopt;
-  Atomic atomic{names[instruction.op - OpAtomicExchange], literal(1)};
+  AtomicUpdate atomic{names[instruction.op - OpAtomicExchange], false, {literal(1)}};
   if (context.module.type(instruction.type).words != 1) throw InputError("these chips have no 64-bit atomics");
   atomic.returns = context.function.operand_words.contains(instruction.id) || instruction.op == OpAtomicExchange;
   if (atomic.operation == "cmp_xchg") {
-    atomic.value = context.number(instruction[4]).words[0];
+    atomic.value = context.number(instruction[4])[0].words;
     atomic.compared = context.number(instruction[5])[0].words;
   } else if (instruction.op != OpAtomicIIncrement && instruction.op != OpAtomicIDecrement) {
-    atomic.value = context.number(instruction[3]).words[0];
+    atomic.value = context.number(instruction[3])[0].words;
   }
   const Pointer& pointer = context.pointer(instruction[0]);
   expect(!pointer.elements, "an atomic needs a number");

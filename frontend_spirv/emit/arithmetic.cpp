@@ -11,13 +11,7 @@ namespace {
 
 using enum Scalar;
 
-constexpr double least_without_fraction = 0x1p52;
-
 Arithmetic& arithmetic_of(In a) { return static_cast<Arithmetic&>(*a.out); }
-
-Number with_sign_of(In size, In a) {
-  return from_halves(word_of_each(size, 0), word_of_each(size, 1) | (word_of_each(a, 1) & a.bits(1U << 31)), f64);
-}
 
 std::optional<std::pair<Number, Number>> factors_of(In product) {
   const Arithmetic& arithmetic = arithmetic_of(product);
@@ -74,36 +68,6 @@ Number remainder(In a, In b) {
   if (!is_real(a.scalar)) return integer_remainder(a, b);
   const Number ratio = a / b, fraction = apply({"frc", "dfrac"}, {magnitude(ratio)});
   return select(ratio >= -ratio, fraction, -fraction) * b;
-}
-
-Number truncated(In a) {
-  if (a.scalar != f64) return apply({"round_z"}, {a});
-  const Number size = magnitude(a), whole = size - apply("dfrac", f64, {size});
-  return select(size < a.constant(least_without_fraction), with_sign_of(whole, a), a);
-}
-
-Number rounded_down(In a) {
-  if (a.scalar != f64) return apply({"round_neginf"}, {a});
-  const Number whole = truncated(a);
-  return select(a < whole, whole + a.constant(-1), whole);
-}
-
-Number rounded(In a) {
-  if (a.scalar != f64) return apply({"round_nearest"}, {a});
-  const Number size = magnitude(a), large = a.constant(least_without_fraction);
-  return select(size < large, with_sign_of(size + large - large, a), a);
-}
-
-// A double has 53 bits, so it takes two steps to or from 64.
-Number cast(In a, Scalar to) {
-  if (is_real(to) && (a.scalar == i64 || a.scalar == u64)) {
-    const Number high = converted(word_of_each(a, 1).as(a.scalar == i64 ? i32 : u32), to);
-    return multiply_add(high, high.constant(0x1p32), converted(word_of_each(a, 0), to));
-  }
-  if (!is_real(a.scalar) || (to != i64 && to != u64)) return converted(a, to);
-  const Number size = truncated(magnitude(a)), high = truncated(size * a.constant(0x1p-32));
-  const Number whole = from_halves(converted(size - high * a.constant(0x1p32), u32), converted(high, u32), to);
-  return select(a < a.constant(0), -whole, whole);
 }
 
 // The chip's own takes four slots whatever the length, which two elements are not worth.

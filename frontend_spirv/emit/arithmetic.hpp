@@ -5,7 +5,7 @@
 // Arithmetic by Direct3D's rules, so that an expansion reads as its formula. A matrix is one Number, by columns.
 namespace vliw5::spirv {
 
-using il::literal, il::Word, il::Words;
+using il::AtomicUpdate, il::literal, il::Word, il::Words;
 
 // Every Number of a shader is written to one of these.
 struct Arithmetic : il::Writer {
@@ -23,10 +23,5 @@ Number operator*(In a, In b);
 Number operator/(In a, In b);
 Number remainder(In a, In b);  // With the dividend's sign.
 Number dot(In a, In b);
-
-Number truncated(In a);
-Number rounded_down(In a);
-Number rounded(In a);  // To the nearest, and ties to even.
-Number cast(In a, Scalar to);
 
 }  // namespace vliw5::spirv

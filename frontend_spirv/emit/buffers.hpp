@@ -5,8 +5,6 @@
 
 namespace vliw5::spirv {
 
-inline std::string store_mask(const Words& dwords) { return "mem" + il::Writer::mask(0, dwords.size()); }
-
 // Within a block, it makes one instruction of the accesses to neighbouring dwords.
 class Buffer : public Memory {
  public:
@@ -43,10 +41,10 @@ class Buffer : public Memory {
     context_.unsettled.push_back(this);
   }
 
-  Words atomic(const Atomic& atomic, const Address& at) override {
+  Words atomic(const AtomicUpdate& atomic, const Address& at) override {
     if (read_only_) refuse();
     may_be_stale_ = true;
-    return atomic.write(out_, "uav", id(), {at.in_units(out_)});
+    return out_.atomic("uav", id(), atomic, {at.in_units(out_)});
   }
 
   Word size_in_bytes() override {
@@ -73,8 +71,7 @@ class Buffer : public Memory {
 
   void write_held() {
     if (const std::optional<Run> run = std::exchange(held_, {}))
-      out_.write(fmt::format("uav_raw_store_id({})", id()), store_mask(run->dwords),
-                 {{run->at.in_units(out_)}, run->dwords});
+      out_.store(fmt::format("uav_raw_store_id({})", id()), {{run->at.in_units(out_)}, run->dwords});
   }
 
   bool read_only_;
@@ -88,9 +85,10 @@ class Counter : public Memory {
  public:
   using Memory::Memory;
 
-  Words atomic(const Atomic& atomic, const Address&) override {
-    const uint32_t step = atomic.operation == "sub" ? 0 - atomic.value.value : atomic.value.value;
-    if ((atomic.operation != "add" && atomic.operation != "sub") || !atomic.value.is_literal() ||
+  Words atomic(const AtomicUpdate& atomic, const Address&) override {
+    const Word& amount = atomic.value[0];
+    const uint32_t step = atomic.operation == "sub" ? 0 - amount.value : amount.value;
+    if ((atomic.operation != "add" && atomic.operation != "sub") || !amount.is_literal() ||
         (step != 1 && step != UINT32_MAX))
       refuse();
     takes_port({"gds", 16, "buffers with counters"});
@@ -111,12 +109,11 @@ class BankedLds : public Memory {
   }
 
   void store(const Address& at, const Words& dwords) override {
-    out_.write(fmt::format("lds_store_vec_id({})", id()), store_mask(dwords),
-               {{at.in_units(out_)}, {literal(0)}, dwords});
+    out_.store(fmt::format("lds_store_vec_id({})", id()), {{at.in_units(out_)}, {literal(0)}, dwords});
   }
 
-  Words atomic(const Atomic& atomic, const Address& at) override {
-    return atomic.write(out_, "lds", id(), {at.in_units(out_)});
+  Words atomic(const AtomicUpdate& atomic, const Address& at) override {
+    return out_.atomic("lds", id(), atomic, {at.in_units(out_)});
   }
 
  private:
@@ -159,7 +156,7 @@ class OwnedLds : public Memory {
   void store(const Address& at, const Words& dwords) override {
     const auto [owner, byte] = locate(at);
     if (at.offset % element_bytes_ + dwords.size() * isa::word_bytes > element_bytes_) refuse();
-    out_.write("lds_store_vec_id(0)", store_mask(dwords), {{owner}, {byte}, dwords});
+    out_.store("lds_store_vec_id(0)", {{owner}, {byte}, dwords});
   }
 
   void declare() override {

@@ -12,13 +12,11 @@ const Context::Value& Context::value(Id id) {
   return found->second;
 }
 
-Number Context::number(Id id, Reading reading) {
+Number Context::number(Id id) {
   const auto& [type, words] = value(id);
   expect(type->scalar.has_value(), "an operand is not a number");
-  const Number typed{&out, *type->scalar, words};
-  used_doubles |= typed.scalar == Scalar::f64;
-  if (reading == Reading::as_typed || is_real(typed.scalar)) return typed;
-  return reading == Reading::as_signed ? typed.as_signed() : typed.as_unsigned();
+  used_doubles |= type->scalar == Scalar::f64;
+  return {&out, *type->scalar, words};
 }
 
 Numbers Context::columns(Id matrix) {
@@ -30,9 +28,13 @@ Numbers Context::columns(Id matrix) {
 }
 
 std::optional<Number> Context::evaluate(std::span<const Formula> table, uint32_t code, std::span<const Id> operands) {
-  const auto row = std::ranges::find_if(table, [&](const Formula& f) { return std::ranges::count(f.codes, code) > 0; });
+  const auto has_code = [&](const Formula& f) { return std::ranges::count(f.codes, code) || f.unsigned_code == code; };
+  const auto row = std::ranges::find_if(table, has_code);
   if (row == table.end()) return std::nullopt;
-  const auto in = [&](size_t i) { return number(Instruction{.operands = operands}[i], row->reading); };
+  const auto in = [&](size_t i) {
+    const Number x = number(Instruction{.operands = operands}[i]);
+    return is_real(x.scalar) ? x : row->unsigned_code == code ? x.as_unsigned() : x.as_signed();
+  };
   if (const Unary* unary = std::get_if<Unary>(&row->how)) return (*unary)(in(0));
   if (const Binary* binary = std::get_if<Binary>(&row->how)) return (*binary)(in(0), in(1));
   if (const Ternary* ternary = std::get_if<Ternary>(&row->how)) return (*ternary)(in(0), in(1), in(2));

@@ -44,9 +44,6 @@ struct Ports {
   const char* what;
 };
 
-// SPIR-V's instruction, not the operand's type, says whether an integer has a sign.
-enum class Reading : uint8_t { as_typed, as_signed, as_unsigned };
-
 using Unary = Number (*)(In);
 using Binary = Number (*)(In, In);
 using Ternary = Number (*)(In, In, In);
@@ -54,7 +51,9 @@ using Ternary = Number (*)(In, In, In);
 struct Formula {
   std::vector<uint32_t> codes;
   std::variant<Spellings, Unary, Binary, Ternary> how;  // Spellings take one operand.
-  Reading reading = Reading::as_typed;
+  // SPIR-V's instruction, not the operand's type, says whether an integer has a sign. Only this one takes it to have
+  // none.
+  std::optional<uint32_t> unsigned_code;
 };
 
 [[noreturn]] inline void refuse_choice() {
@@ -84,7 +83,7 @@ class Context {
     Words words;
   };
   const Value& value(Id id);
-  Number number(Id id, Reading reading = Reading::as_typed);
+  Number number(Id id);
   Numbers columns(Id matrix);
   // Nothing if the table has no row for that code.
   std::optional<Number> evaluate(std::span<const Formula> table, uint32_t code, std::span<const Id> operands);

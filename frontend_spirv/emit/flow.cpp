@@ -115,7 +115,7 @@ class FlowEmitter {
     if (cases.empty()) return edge(label, choice[1], loop);
     const size_t half = cases.size() > longest_chain_of_cases ? cases.size() / 2 : 0;
     const auto test = [&choice, half, value = cases[half].first, this] {
-      const Number selector = context_.number(choice[0], Reading::as_unsigned);
+      const Number selector = context_.number(choice[0]).as_unsigned();
       return (half > 0 ? selector < selector.bits(value) : equal(selector, selector.bits(value))).words;
     };
     const FlowBlock::Exit yes = half > 0 ? choose(label, loop, cases.first(half)) : edge(label, cases[0].second, loop);

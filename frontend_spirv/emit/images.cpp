@@ -76,7 +76,7 @@ class Handle : public Memory {
 class Texel : public Memory {
  public:
   Texel(Context& context, uint32_t uav, Words place) : Memory(context), uav_(uav), place_(std::move(place)) {}
-  Words atomic(const Atomic& atomic, const Address&) override { return atomic.write(out_, "uav", uav_, place_); }
+  Words atomic(const AtomicUpdate& atomic, const Address&) override { return out_.atomic("uav", uav_, atomic, place_); }
 
  private:
   uint32_t uav_;

@@ -11,7 +11,7 @@ namespace vliw5::spirv {
 namespace {
 
 using enum Scalar;
-using enum Reading;
+using enum isa::Rounding;
 using std::numbers::pi;
 
 Number root(In x) { return apply({"sqrt_vec", "dsqrt"}, {x}); }
@@ -151,7 +151,7 @@ double largest_field(size_t count, bool is_signed) { return std::exp2(32.0 / cou
 template <bool is_signed>
 Number pack_fractions(In x) {
   const Number inside = is_signed ? clamped(x, x.constant(-1), x.constant(1)) : saturated(x);
-  return packed(converted(rounded(inside * x.constant(largest_field(x.size(), is_signed))), i32));
+  return packed(converted(rounded(inside * x.constant(largest_field(x.size(), is_signed)), nearest_even), i32));
 }
 
 template <uint32_t count, bool is_signed>
@@ -166,7 +166,7 @@ Number pack_halves(In x) {
   return x[1].words[0] == literal(0) ? low : low | apply({"f2f16"}, {x[1]}, u32) << x.bits(16);
 }
 
-Number unpack_halves(In x) { return apply({.i32 = "f162f"}, {joined({x, x >> x.bits(16)})}, f32); }
+Number unpack_halves(In x) { return apply({.i32 = "f162f"}, {joined({x, x.as(u32) >> x.bits(16)})}, f32); }
 
 // The chip counts from the top, and gives -1 if there is no such bit.
 Number highest_bit(In x) {
@@ -204,19 +204,16 @@ Number inverse(const Numbers& matrix) {
 }
 
 const Formula intrinsic_formulas[] = {
-    {{GLSLstd450Round, GLSLstd450RoundEven}, rounded},
-    {{GLSLstd450Trunc}, truncated},
-    {{GLSLstd450Floor}, rounded_down},
-    {{GLSLstd450Ceil}, [](In x) { return x.scalar == f32 ? apply({"round_plusinf"}, {x}) : -rounded_down(-x); }},
+    {{GLSLstd450Round, GLSLstd450RoundEven}, [](In x) { return rounded(x, nearest_even); }},
+    {{GLSLstd450Trunc}, [](In x) { return rounded(x, toward_zero); }},
+    {{GLSLstd450Floor}, [](In x) { return rounded(x, down); }},
+    {{GLSLstd450Ceil}, [](In x) { return rounded(x, up); }},
     {{GLSLstd450Fract}, Spellings{"frc", "dfrac"}},
-    {{GLSLstd450FAbs, GLSLstd450SAbs}, magnitude, as_signed},
-    {{GLSLstd450FSign, GLSLstd450SSign}, sign, as_signed},
-    {{GLSLstd450FMin, GLSLstd450NMin, GLSLstd450SMin}, minimum, as_signed},
-    {{GLSLstd450FMax, GLSLstd450NMax, GLSLstd450SMax}, maximum, as_signed},
-    {{GLSLstd450FClamp, GLSLstd450NClamp, GLSLstd450SClamp}, clamp, as_signed},
-    {{GLSLstd450UMin}, minimum, as_unsigned},
-    {{GLSLstd450UMax}, maximum, as_unsigned},
-    {{GLSLstd450UClamp}, clamp, as_unsigned},
+    {{GLSLstd450FAbs, GLSLstd450SAbs}, magnitude},
+    {{GLSLstd450FSign, GLSLstd450SSign}, sign},
+    {{GLSLstd450FMin, GLSLstd450NMin, GLSLstd450SMin}, minimum, GLSLstd450UMin},
+    {{GLSLstd450FMax, GLSLstd450NMax, GLSLstd450SMax}, maximum, GLSLstd450UMax},
+    {{GLSLstd450FClamp, GLSLstd450NClamp, GLSLstd450SClamp}, clamp, GLSLstd450UClamp},
     {{GLSLstd450FMix}, [](In a, In b, In share) { return multiply_add(share, b - a, a); }},
     {{GLSLstd450Step}, [](In edge, In x) { return select(x < edge, x.constant(0), x.constant(1)); }},
     {{GLSLstd450SmoothStep}, smooth_step},
@@ -258,17 +255,16 @@ const Formula intrinsic_formulas[] = {
     {{GLSLstd450UnpackUnorm4x8}, &unpack_fractions<4, false>},
     {{GLSLstd450UnpackUnorm2x16}, &unpack_fractions<2, false>},
     {{GLSLstd450PackHalf2x16}, pack_halves},
-    {{GLSLstd450UnpackHalf2x16}, unpack_halves, as_unsigned},
+    {{GLSLstd450UnpackHalf2x16}, unpack_halves},
     {{GLSLstd450FindILsb}, Spellings{.i32 = "ffb_lo"}},
-    {{GLSLstd450FindSMsb}, highest_bit, as_signed},
-    {{GLSLstd450FindUMsb}, highest_bit, as_unsigned}};
+    {{GLSLstd450FindSMsb}, highest_bit, GLSLstd450FindUMsb}};
 
 // The second result goes through a pointer, or else follows the first.
 Number two_results(Context& context, const Instruction& call, const std::pair<Number, Number>& results) {
   if (call.operands.size() < 4) return joined({results.first, results.second});
   const Pointer& to = context.pointer(call[3]);
   expect(!to.elements && to.layout->type->scalar, "a result does not fit where it is stored");
-  store(to, cast(results.second, *to.layout->type->scalar).words);
+  store(to, converted(results.second, *to.layout->type->scalar).words);
   return results.first;
 }
 
@@ -278,7 +274,8 @@ Number intrinsic(Context& context, const Instruction& call) {
   if (const std::optional<Number> result = context.evaluate(intrinsic_formulas, call[1], call.from(2))) return *result;
   switch (call[1]) {
     case GLSLstd450Modf:
-    case GLSLstd450ModfStruct: return two_results(context, call, {x - truncated(x), truncated(x)});
+    case GLSLstd450ModfStruct:
+      return two_results(context, call, {x - rounded(x, toward_zero), rounded(x, toward_zero)});
     case GLSLstd450Frexp:
     case GLSLstd450FrexpStruct: return two_results(context, call, split_exponent(x));
     case GLSLstd450Determinant: return determinant(context.columns(call[2]));

@@ -1,6 +1,6 @@
 // What HLSL means where glslang's SPIR-V says something else. The text has put marks there.
 #include "frontend_spirv/emit/context.hpp"
-#include "support/tokens.hpp"
+#include "support/text.hpp"
 
 namespace vliw5::spirv {
 namespace {
@@ -27,15 +27,15 @@ std::string mark_on(const Module& module, const Instruction& product) {
 std::optional<Words> updated(Context& context, const Instruction& update, In whole_value) {
   const Number old = context.number(update[0]);
   if (is_real(old.scalar) || whole_value.scalar <= old.scalar) return std::nullopt;
-  const Number b = whole_value.slice(0, std::min(whole_value.size(), old.size())), a = cast(old, b.scalar);
+  const Number b = whole_value.slice(0, std::min(whole_value.size(), old.size())), a = converted(old, b.scalar);
   switch (update.op) {
-    case OpIAdd: return cast(a + b, old.scalar).words;
-    case OpISub: return cast(a - b, old.scalar).words;
-    case OpIMul: return cast(a * b, old.scalar).words;
+    case OpIAdd: return converted(a + b, old.scalar).words;
+    case OpISub: return converted(a - b, old.scalar).words;
+    case OpIMul: return converted(a * b, old.scalar).words;
     case OpSDiv:
-    case OpUDiv: return cast(a / b, old.scalar).words;
+    case OpUDiv: return converted(a / b, old.scalar).words;
     case OpSMod:
-    case OpUMod: return cast(remainder(a, b), old.scalar).words;
+    case OpUMod: return converted(remainder(a, b), old.scalar).words;
     default: throw InputError("glslang cannot update a matrix of integers with floats");
   }
 }
@@ -58,14 +58,12 @@ std::optional<Words> emit_marked(Context& context, const Instruction& instructio
     const bool was_taken_for_star = name == mark::mul && may_be_star(context, marked);
     return was_taken_for_star ? emit_operation(context, marked) : context.value(instruction[0]).words;
   }
-  if (may_be_star(context, instruction)) {
-    if (context.dialect.marks_mul) return (context.number(instruction[0]) * context.number(instruction[1])).words;
-    throw InputError("glslang cannot tell mul from * of matrices beside the file's own mul; give that another name");
-  }
   if (instruction.op < OpIAdd || instruction.op > OpMatrixTimesMatrix) return std::nullopt;
-  const Instruction& value = origin(module, instruction[1]);
-  return mark_on(module, value) == mark::update ? updated(context, instruction, context.number(value.id))
-                                                : std::nullopt;
+  if (const Instruction& value = origin(module, instruction[1]); mark_on(module, value) == mark::update)
+    if (std::optional<Words> words = updated(context, instruction, context.number(value.id))) return words;
+  if (!may_be_star(context, instruction)) return std::nullopt;
+  if (context.dialect.marks_mul) return (context.number(instruction[0]) * context.number(instruction[1])).words;
+  throw InputError("glslang cannot tell mul from * of matrices beside the file's own mul; give that another name");
 }
 
 }  // namespace vliw5::spirv

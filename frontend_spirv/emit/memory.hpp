@@ -9,17 +9,6 @@ namespace vliw5::spirv {
 constexpr Ports uav_ports{"uav", 16, "resources that can be written"};
 constexpr Ports texture_ports{"i", 128, "textures and read-only buffers"};
 
-struct Atomic {
-  std::string_view operation;  // As IL ends its name: "add", "umin", "cmp_xchg".
-  Word value;
-  Words compared;
-  bool returns = false;
-
-  Words write(il::Writer& out, std::string_view space, uint32_t id, const Words& address) const {
-    return out.atomic(space, id, operation, returns, address, {value}, compared);
-  }
-};
-
 // Where a variable lies. It takes its place on the chip only when it is used.
 class Memory {
  public:
@@ -31,7 +20,7 @@ class Memory {
   // Of one to four dwords in a row.
   virtual Words load(const Address&, size_t /*dwords*/) { refuse(); }
   virtual void store(const Address&, const Words& /*dwords*/) { refuse(); }
-  virtual Words atomic(const Atomic&, const Address&) { refuse(); }
+  virtual Words atomic(const AtomicUpdate&, const Address&) { refuse(); }
   virtual Word size_in_bytes() { refuse(); }
 
   virtual void note_read(const Layout& /*part*/) {}

@@ -6,13 +6,11 @@
 namespace vliw5::spirv {
 namespace {
 
-using enum Reading;
-
 constexpr Spellings high_products{.i32 = "imul_high", .i64 = "i64mul_high", .u32 = "umul_high", .u64 = "u64mul_high"};
 
 // With the divisor's sign.
 Number modulo(In a, In b) {
-  if (is_real(a.scalar)) return a - b * rounded_down(a / b);
+  if (is_real(a.scalar)) return a - b * rounded(a / b, isa::Rounding::down);
   const Number rest = remainder(a, b), zero = a.constant(0);
   return select(differ(rest, zero) & ((rest ^ b) < zero), rest + b, rest);
 }
@@ -34,15 +32,12 @@ const Formula operation_formulas[] = {
     {{OpIAdd, OpFAdd}, Binary(operator+)},
     {{OpISub, OpFSub}, Binary(operator-)},
     {{OpIMul, OpFMul, OpVectorTimesScalar, OpMatrixTimesScalar}, Binary(operator*)},
-    {{OpFDiv, OpSDiv}, Binary(operator/), as_signed},
-    {{OpUDiv}, Binary(operator/), as_unsigned},
-    {{OpFRem, OpSRem}, remainder, as_signed},
-    {{OpUMod}, remainder, as_unsigned},
-    {{OpFMod, OpSMod}, modulo, as_signed},
+    {{OpFDiv, OpSDiv}, Binary(operator/), OpUDiv},
+    {{OpFRem, OpSRem}, remainder, OpUMod},
+    {{OpFMod, OpSMod}, modulo},
     {{OpIAddCarry}, [](In a, In b) { return joined({a + b, apply({.i32 = "icarry"}, {a, b})}); }},
     {{OpISubBorrow}, [](In a, In b) { return joined({a - b, apply({.i32 = "iborrow"}, {a, b})}); }},
-    {{OpSMulExtended}, whole_product, as_signed},
-    {{OpUMulExtended}, whole_product, as_unsigned},
+    {{OpSMulExtended}, whole_product, OpUMulExtended},
     {{OpDot}, dot},
     {{OpDPdx, OpDPdxCoarse}, Spellings{"dsx"}},
     {{OpDPdy, OpDPdyCoarse}, Spellings{"dsy"}},
@@ -52,14 +47,10 @@ const Formula operation_formulas[] = {
     {{OpIEqual, OpLogicalEqual, OpFOrdEqual}, equal},
     {{OpINotEqual, OpLogicalNotEqual, OpFUnordNotEqual}, differ},
     {{OpFOrdNotEqual}, lie_apart},
-    {{OpSLessThan, OpFOrdLessThan}, Binary(operator<), as_signed},
-    {{OpSGreaterThan, OpFOrdGreaterThan}, [](In a, In b) { return b < a; }, as_signed},
-    {{OpSGreaterThanEqual, OpFOrdGreaterThanEqual}, Binary(operator>=), as_signed},
-    {{OpSLessThanEqual, OpFOrdLessThanEqual}, [](In a, In b) { return b >= a; }, as_signed},
-    {{OpULessThan}, Binary(operator<), as_unsigned},
-    {{OpUGreaterThan}, [](In a, In b) { return b < a; }, as_unsigned},
-    {{OpUGreaterThanEqual}, Binary(operator>=), as_unsigned},
-    {{OpULessThanEqual}, [](In a, In b) { return b >= a; }, as_unsigned},
+    {{OpSLessThan, OpFOrdLessThan}, Binary(operator<), OpULessThan},
+    {{OpSGreaterThan, OpFOrdGreaterThan}, [](In a, In b) { return b < a; }, OpUGreaterThan},
+    {{OpSGreaterThanEqual, OpFOrdGreaterThanEqual}, Binary(operator>=), OpUGreaterThanEqual},
+    {{OpSLessThanEqual, OpFOrdLessThanEqual}, [](In a, In b) { return b >= a; }, OpULessThanEqual},
     {{OpFUnordEqual}, [](In a, In b) { return ~lie_apart(a, b); }},
     {{OpFUnordLessThan}, [](In a, In b) { return ~(a >= b); }},
     {{OpFUnordGreaterThan}, [](In a, In b) { return ~(b >= a); }},
@@ -74,10 +65,8 @@ const Formula operation_formulas[] = {
     {{OpBitwiseXor}, Binary(operator^)},
     {{OpLogicalNot, OpNot}, Unary(operator~)},
     {{OpShiftLeftLogical}, Binary(operator<<)},
-    {{OpShiftRightArithmetic}, Binary(operator>>), as_signed},
-    {{OpShiftRightLogical}, Binary(operator>>), as_unsigned},
-    {{OpBitFieldSExtract}, field, as_signed},
-    {{OpBitFieldUExtract}, field, as_unsigned},
+    {{OpShiftRightArithmetic}, Binary(operator>>), OpShiftRightLogical},
+    {{OpBitFieldSExtract}, field, OpBitFieldUExtract},
     {{OpQuantizeToF16}, [](In a) { return apply({"f162f"}, {apply({"f2f16"}, {a})}); }},
     {{OpVectorExtractDynamic}, pick},
     {{OpVectorInsertDynamic}, [](In vector, In element, In index) { return with_element(vector, index, element); }},
@@ -119,21 +108,19 @@ std::pair<size_t, size_t> locate(const Type* type, std::span<const uint32_t> ind
 std::optional<Number> on_numbers(Context& context, const Instruction& instruction) {
   const auto in = [&](size_t operand) { return context.number(instruction[operand]); };
   const auto matrix = [&](size_t operand) { return context.columns(instruction[operand]); };
-  const auto result = [&] {
-    return Number{&context.out, context.module.type(instruction.type).scalar.value_or(Scalar::u32)};
-  };
+  const auto result = [&] { return context.module.type(instruction.type).scalar.value_or(Scalar::u32); };
   Op op = instruction.op;
   if (context.dialect.direct3d && (op == OpSMod || op == OpFMod)) op = OpSRem;
   switch (op) {
     case OpBitFieldInsert:
       return unless_whole(in(3), apply({.i32 = "ubit_insert"}, {in(3), in(2), in(1), in(0)}), in(1));
-    case OpConvertFToU: return cast(in(0), result().as_unsigned().scalar);
-    case OpConvertFToS: return cast(in(0), result().as_signed().scalar);
+    case OpConvertFToS: return converted(in(0), words_of(result()) == 1 ? Scalar::i32 : Scalar::i64);
+    case OpConvertFToU: return converted(in(0), words_of(result()) == 1 ? Scalar::u32 : Scalar::u64);
     case OpConvertSToF:
-    case OpSConvert: return cast(in(0).as_signed(), result().scalar);
+    case OpSConvert: return converted(in(0).as_signed(), result());
     case OpConvertUToF:
-    case OpUConvert: return cast(in(0).as_unsigned(), result().scalar);
-    case OpFConvert: return cast(in(0), result().scalar);
+    case OpUConvert: return converted(in(0).as_unsigned(), result());
+    case OpFConvert: return converted(in(0), result());
     case OpTranspose: return joined(transposed(matrix(0)));
     case OpMatrixTimesVector: return combination(matrix(0), in(1));
     case OpVectorTimesMatrix: return each_of(matrix(1), [&](In column) { return dot(in(0), column); });

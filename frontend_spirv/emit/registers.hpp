@@ -12,7 +12,8 @@ using isa::register_bytes, isa::word_bytes;
 
 class Registers : public Memory {
  public:
-  Registers(Context& context, uint32_t bytes) : Memory(context), count_(divide_up(bytes, register_bytes)) {}
+  explicit Registers(Context& context, uint32_t bytes = 0)
+      : Memory(context), count_(divide_up(bytes, register_bytes)) {}
 
   Words load(const Address& at, size_t dwords) override {
     const auto [words, channel] = locate(at, dwords);
@@ -24,7 +25,7 @@ class Registers : public Memory {
   }
 
  protected:
-  virtual std::string declared_name() = 0;  // Such as "x3".
+  virtual std::string declared_name() { refuse(); }  // Such as "x3".
 
   Number number(Words words) const { return {&context_.out, Scalar::u32, std::move(words)}; }
 
@@ -41,7 +42,7 @@ class Registers : public Memory {
   }
 
   // IL refuses a literal index past the end, which an unrolled loop may leave where no thread goes.
-  std::string register_at(const Address& at) {
+  virtual std::string register_at(const Address& at) {
     const uint32_t first = std::min(at.offset / register_bytes, std::max(count_, 1U) - 1);
     if (at.terms.empty()) return fmt::format("{}[{}]", declared_name(), first);
     const Word index = Address{at.terms}.in_units(out_, register_bytes);

@@ -10,20 +10,13 @@ namespace {
 using Kind = isa::Variable::Kind;
 
 // One vector that nothing writes. An array of them repeats it.
-class InputVector : public Memory {
+class InputVector : public Registers {
  public:
-  InputVector(Context& context, std::function<Words()> make) : Memory(context), make_(std::move(make)) {}
-
-  Words load(const Address& at, size_t dwords) override {
-    const Number vector{&context_.out, Scalar::u32, make_()};
-    Address inside{at.terms, at.offset % register_bytes};
-    std::erase_if(inside.terms, [](const Address::Term& term) { return term.stride >= register_bytes; });
-    const Word channel = inside.in_units(out_, word_bytes);
-    if (!channel.is_literal()) return pick(vector, {&context_.out, Scalar::u32, {channel}}).words;
-    return vector.slice(channel.value, dwords).words;
-  }
+  InputVector(Context& context, std::function<Words()> make) : Registers(context), make_(std::move(make)) {}
 
  private:
+  std::string register_at(const Address&) override { return out_.each("mov", {make_()})[0].name; }
+
   std::function<Words()> make_;
 };
 
@@ -73,7 +66,7 @@ std::string without_prefix(std::string name, std::initializer_list<std::string_v
 class VariableMaker {
  public:
   explicit VariableMaker(Context& context) : context_(context) {
-    context.loose_constants = &context.add_memory<Constants>(0);
+    context.loose_constants = &context.add_memory<Constants>();
   }
 
   void add(const Instruction& variable) {
@@ -273,7 +266,7 @@ class VariableMaker {
     const std::vector<std::string> names = block_names(id, type, name);
     const Packing direct3d = context_.dialect.placed_buffers.contains(names[0]) ? Packing::placed : Packing::constants;
     const Layout& layout = context_.add_layout(type, context_.dialect.direct3d ? direct3d : Packing::decorated);
-    auto& memory = context_.add_memory<Constants>(0);
+    auto& memory = context_.add_memory<Constants>();
     memory.reserve(layout.bytes);
     for (const std::string& each : names)
       memory.names.push_back(&context_.add_variable({each, Kind::constants, "", common_type(type), layout.bytes}));
@@ -316,7 +309,7 @@ class VariableMaker {
   Context& context_;
   const Module& module_ = context_.module;
   const std::map<Id, Id> stored_ = stored_values(context_.function);
-  Tables& table_buffer_ = context_.add_memory<Tables>(0);
+  Tables& table_buffer_ = context_.add_memory<Tables>();
   Constants& launch_buffer_ = context_.add_memory<Constants>(isa::launch_constant::count * register_bytes);
   std::map<std::pair<std::string, Op>, Memory*> handles_;
   std::map<Id, Pointer> tables_;  // By their constants.

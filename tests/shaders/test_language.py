@@ -59,6 +59,44 @@ def test_doubles_keep_their_precision():
     assert_array_equal(evaluate(wanted, "double", x, y), list(wanted.values()))
 
 
+DTYPES = {"float": np.float32, "double": np.float64, "int64_t": np.int64}
+
+
+def glsl_of_each(source, result, expression, x):
+    text = f"""#version 450
+        #extension GL_ARB_gpu_shader_int64 : enable
+        layout(local_size_x = {len(x)}) in;
+        buffer X {{ {source} x[]; }};
+        buffer O {{ {result} o[]; }};
+        void main() {{ {source} a = x[gl_LocalInvocationIndex]; o[gl_LocalInvocationIndex] = {expression}; }}"""
+    return run(text, {"x": x, "o": np.zeros(len(x), DTYPES[result])}, name="shader.comp", grid=len(x))
+
+
+def test_integers_of_64_bits_are_rounded_once():
+    # The high word alone is a tie, and only the low one breaks it.
+    x = np.array([(2**24 + 1 << 32) + 1, (2**24 + 3 << 32) - 1, 2**32 - 1, 2**63 - 1, 5, 0])
+    x = np.concatenate([x, -x])
+    assert_array_equal(glsl_of_each("int64_t", "float", "float(a)", x), x.astype(np.float32))
+    assert_array_equal(glsl_of_each("int64_t", "double", "double(a)", x), x.astype(np.float64))
+    assert_array_equal(glsl_of_each("double", "int64_t", "int64_t(a)", x / 3), (x / 3).astype(np.int64))
+
+
+@pytest.mark.parametrize("name", ["floor", "ceil", "trunc", "roundEven"])
+def test_doubles_are_rounded_to_whole_numbers(name):
+    x = np.array([0, 1e-30, 0.5, 1.5, 2.5, 3, 2**52 - 0.5, 2**52 + 1, 1e300, np.inf])
+    x = np.concatenate([x, -x])
+    wanted = getattr(np, name.replace("roundEven", "rint"))(x)
+    assert glsl_of_each("double", "double", f"{name}(a)", x).tobytes() == wanted.tobytes()
+
+
+def test_a_matrix_of_integers_is_not_updated_with_floats():
+    body = (
+        "int2x2 m[2] = {int2x2(1, 2, 3, 4), int2x2(5, 6, 7, 8)}; m[i++] *= float2x2(0.5, 1, 2, i); o[0] = m[0][0][0];"
+    )
+    with pytest.raises(vliw5.InputError, match="cannot update a matrix of integers with floats"):
+        load(compute("RWStructuredBuffer<int> o;", body))
+
+
 def test_integers():
     x, y = np.array([-7, 7, -7, 1 << 30], np.int32), np.array([2, -2, -2, 3], np.int32)
     wanted = {

@@ -65,14 +65,14 @@ class Access {
     const auto name = names.find(atomic.getOperation());
     if (name == names.end() || Shape(atomic.getType()).bits != 32) refuse_unhandled(atomic);
     const bool returns = !atomic.use_empty() || atomic.getOperation() == Op::Xchg;
-    return memory_.atomic(atomic, at, name->second, returns, context_.value(atomic.getValOperand()), {});
+    return memory_.atomic(atomic, at, {name->second, returns, context_.value(atomic.getValOperand())});
   }
 
   Words exchange_if_equal(const Address& at, const llvm::AtomicCmpXchgInst& atomic) {
     if (Shape(atomic.getCompareOperand()->getType()).bits != 32) refuse_unhandled(atomic);
     const Words compared = context_.value(atomic.getCompareOperand());
-    const Words old = memory_.atomic(atomic, at, "cmp_xchg", !atomic.use_empty(),
-                                     context_.value(atomic.getNewValOperand()), compared);
+    const Words old = memory_.atomic(
+        atomic, at, {"cmp_xchg", !atomic.use_empty(), context_.value(atomic.getNewValOperand()), compared});
     return old.empty() ? old : Words{old[0], out_.one("ieq", {old[0], compared[0]})};
   }
 

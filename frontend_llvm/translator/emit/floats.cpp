@@ -25,10 +25,12 @@ class FloatOperation {
       case Instruction::FCmp: return comparison(llvm::cast<FCmpInst>(instruction_).getPredicate(), real(0), real(1));
       case Instruction::FPExt:
       case Instruction::FPTrunc: return converted(shape_.bits == 16 ? from_half() : real(0), real_type(result_shape_));
-      case Instruction::FPToSI: return to_integer(Scalar::i32);
-      case Instruction::FPToUI: return to_integer(Scalar::u32);
-      case Instruction::SIToFP: return from_integer(Scalar::i32, sign_extended(out_, operand(0), shape_));
-      case Instruction::UIToFP: return from_integer(Scalar::u32, zero_extended(out_, operand(0), shape_));
+      case Instruction::FPToSI: return to_integer(integer_type(result_shape_, true));
+      case Instruction::FPToUI: return to_integer(integer_type(result_shape_, false));
+      case Instruction::SIToFP:
+        return from_integer(integer_type(shape_, true), sign_extended(out_, operand(0), shape_));
+      case Instruction::UIToFP:
+        return from_integer(integer_type(shape_, false), zero_extended(out_, operand(0), shape_));
       case Instruction::Call: return intrinsic(llvm::cast<llvm::CallInst>(instruction_).getIntrinsicID());
       default: return {};
     }
@@ -43,6 +45,12 @@ class FloatOperation {
     if (shape.bits != 64) refuse_unhandled(instruction_);
     context_.require("doubles", instruction_, "double precision", "hd3870, hd4870 or hd5870");
     return Scalar::f64;
+  }
+
+  Scalar integer_type(Shape shape, bool is_signed) const {
+    if (shape.bits > 64) refuse_unhandled(instruction_);
+    if (shape.bits > 32) return is_signed ? Scalar::i64 : Scalar::u64;
+    return is_signed ? Scalar::i32 : Scalar::u32;
   }
 
   Number division() {
@@ -84,12 +92,12 @@ class FloatOperation {
       case named::minnum: return minimum(real(0), real(1));
       case named::maxnum: return maximum(real(0), real(1));
       case named::sqrt: return apply({"sqrt_vec", "dsqrt_ieee"}, {real(0)});
-      case named::floor: return apply({"round_neginf"}, {real(0)});
-      case named::ceil: return apply({"round_plusinf"}, {real(0)});
-      case named::trunc: return apply({"round_z"}, {real(0)});
+      case named::floor: return rounded(real(0), isa::Rounding::down);
+      case named::ceil: return rounded(real(0), isa::Rounding::up);
+      case named::trunc: return rounded(real(0), isa::Rounding::toward_zero);
       case named::rint:
       case named::nearbyint:
-      case named::roundeven: return apply({"round_nearest"}, {real(0)});
+      case named::roundeven: return rounded(real(0), isa::Rounding::nearest_even);
       default: return {};
     }
   }

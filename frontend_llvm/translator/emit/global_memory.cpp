@@ -84,8 +84,7 @@ class GlobalMemory : public Memory {
 
   void store(const llvm::Instruction& access, const Address& at, const Words& dwords) override {
     declare_uav(access);
-    if (!takes_complete_path(access))
-      return out_.write("uav_raw_store_id(11)", "mem" + Writer::mask(0, dwords.size()), {{at.word}, dwords});
+    if (!takes_complete_path(access)) return out_.store("uav_raw_store_id(11)", {{at.word}, dwords});
     for (unsigned i = 0; i < dwords.size(); ++i)
       out_.write("uav_arena_store_id(11)_size(dword)", "", {{out_.plus(at.word, i * isa::word_bytes)}, {dwords[i]}});
   }
@@ -98,11 +97,10 @@ class GlobalMemory : public Memory {
                {{at.word}, {value}});
   }
 
-  Words atomic(const llvm::Instruction& access, const Address& at, const std::string& op, bool returns,
-               const Words& value, const Words& compared) override {
+  Words atomic(const llvm::Instruction& access, const Address& at, const il::AtomicUpdate& atomic) override {
     context_.require("atomics", access, "atomics", "hd5770 or hd5870");
     declare_uav(access);
-    return out_.atomic("uav", 11, op, returns, {at.word}, value, compared);
+    return out_.atomic("uav", 11, atomic, {at.word});
   }
 
  private:

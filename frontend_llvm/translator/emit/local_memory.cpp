@@ -36,7 +36,7 @@ class BankedLds : public Memory {
 
   void store(const llvm::Instruction&, const Address& at, const Words& dwords) override {
     if (dwords.size() == 1) return out_.write("lds_store_id(1)", "", {{at.word}, dwords});
-    out_.write("lds_store_vec_id(1)", "mem" + Writer::mask(0, dwords.size()), {{at.word}, {literal(0)}, dwords});
+    out_.store("lds_store_vec_id(1)", {{at.word}, {literal(0)}, dwords});
   }
 
   Word load_part(const llvm::Instruction&, const Address& at, unsigned bytes) override {
@@ -47,9 +47,8 @@ class BankedLds : public Memory {
     out_.write(bytes == 1 ? "lds_store_byte_id(1)" : "lds_store_short_id(1)", "", {{at.word}, {value}});
   }
 
-  Words atomic(const llvm::Instruction&, const Address& at, const std::string& op, bool returns, const Words& value,
-               const Words& compared) override {
-    return out_.atomic("lds", 1, op, returns, {at.word}, value, compared);
+  Words atomic(const llvm::Instruction&, const Address& at, const il::AtomicUpdate& atomic) override {
+    return out_.atomic("lds", 1, atomic, {at.word});
   }
 };
 

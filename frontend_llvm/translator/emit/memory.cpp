@@ -23,8 +23,7 @@ void Memory::store_part(const llvm::Instruction& access, const Address& at, unsi
   store(access, dword, {out_.one("ubit_insert", {literal(8 * bytes), bit, value, load(access, dword, 1)[0]})});
 }
 
-Words Memory::atomic(const llvm::Instruction& access, const Address&, const std::string&, bool, const Words&,
-                     const Words&) {
+Words Memory::atomic(const llvm::Instruction& access, const Address&, const il::AtomicUpdate&) {
   context_.require("atomics", access, "atomics", "hd5770 or hd5870");
   refuse_unhandled(access);
 }
@@ -79,8 +78,7 @@ Words Memory::load_from_window(const Word& start, const Address& at, unsigned dw
 
 void Memory::store_in_window(const Word& start, const Address& at, const Words& dwords) {
   out_.declare("dcl_raw_uav_id(11)");
-  out_.write("uav_raw_store_id(11)", "mem" + Writer::mask(0, dwords.size()),
-             {{out_.one("iadd", {start, at.word})}, dwords});
+  out_.store("uav_raw_store_id(11)", {{out_.one("iadd", {start, at.word})}, dwords});
 }
 
 }  // namespace vliw5::translator

@@ -30,8 +30,7 @@ class Memory {
   virtual Word load_part(const llvm::Instruction& access, const Address& at, unsigned bytes);
   virtual void store_part(const llvm::Instruction& access, const Address& at, unsigned bytes, const Word& value);
   // `op` is IL's, such as "umin"; `compared` is for "cmp_xchg". Gives the old value if `returns`.
-  virtual Words atomic(const llvm::Instruction& access, const Address& at, const std::string& op, bool returns,
-                       const Words& value, const Words& compared);
+  virtual Words atomic(const llvm::Instruction& access, const Address& at, const il::AtomicUpdate& atomic);
 
  protected:
   // The dword that holds a byte, and the byte's first bit in it.

@@ -114,7 +114,7 @@ class OwnedLds : public Memory {
   void store(const llvm::Instruction& access, const Address&, const Words& dwords) override {
     uint32_t& offset = store_offsets_[&access];
     const Word place = literal(slices_[objects_of(access)->front()].start + offset);
-    out_.write("lds_store_vec_id(1)", "mem" + Writer::mask(0, dwords.size()), {{{"vTidInGrpFlat"}}, {place}, dwords});
+    out_.store("lds_store_vec_id(1)", {{{"vTidInGrpFlat"}}, {place}, dwords});
     offset += dwords.size() * isa::word_bytes;
   }
 

@@ -39,10 +39,6 @@ class Expansion : llvm::IRBuilder<> {
       case llvm::Instruction::FAdd:
       case llvm::Instruction::FSub: return contracted();
       case llvm::Instruction::FDiv: return quotient();
-      case llvm::Instruction::UIToFP: return bits_of(a_) > 32 ? from_long(false) : nullptr;
-      case llvm::Instruction::SIToFP: return bits_of(a_) > 32 ? from_long(true) : nullptr;
-      case llvm::Instruction::FPToUI:
-      case llvm::Instruction::FPToSI: return bits_of(&instruction_) > 32 ? to_long() : nullptr;
       default: return nullptr;
     }
   }
@@ -55,7 +51,6 @@ class Expansion : llvm::IRBuilder<> {
   Value* is_zero(Value* x) { return CreateICmpEQ(x, whole(x, 0)); }
   Value* low_word(Value* x) { return CreateTrunc(x, integers(x, 32)); }
   Value* high_word(Value* x) { return low_word(CreateLShr(x, 32)); }
-  Value* magnitude(Value* x) { return CreateSelect(is_negative(x), CreateNeg(x), x); }
   Value* fabs(Value* x) { return CreateUnaryIntrinsic(intrinsic::fabs, x); }
   Value* bit_pattern(Value* x) { return CreateBitCast(x, integers(x, bits_of(x))); }
 
@@ -173,12 +168,6 @@ class Expansion : llvm::IRBuilder<> {
       case intrinsic::copysign: return with_sign(a_, b_);
       case intrinsic::is_fpclass: return is_of_class();
       case intrinsic::round: return rounded_away();
-      case intrinsic::rint:
-      case intrinsic::nearbyint:
-      case intrinsic::roundeven:
-      case intrinsic::floor:
-      case intrinsic::ceil:
-      case intrinsic::trunc: return bits_of(a_) == 64 ? rounded(id, a_) : nullptr;
       default: return nullptr;
     }
   }
@@ -189,28 +178,9 @@ class Expansion : llvm::IRBuilder<> {
     return CreateBitCast(CreateOr(kept, CreateAnd(bit_pattern(sign), sign_bit)), size->getType());
   }
 
-  // Adding 2^52 leaves a double no bits for a fraction.
-  Value* rounded(intrinsic::ID id, Value* x) {
-    if (bits_of(x) == 32) return CreateUnaryIntrinsic(id, x);
-    Value *const size = fabs(x), *const big = real(x, 0x1p52);
-    Value* const nearest_size = CreateFSub(CreateFAdd(size, big), big);
-    Value* result = nearest_size;
-    const auto step_if = [&](Value* from, Value* condition, double step) {
-      return CreateFAdd(from, CreateSelect(condition, real(x, step), real(x, 0)));
-    };
-    if (id == intrinsic::trunc) result = step_if(nearest_size, CreateFCmpOGT(nearest_size, size), -1);
-    if (id == intrinsic::floor || id == intrinsic::ceil) {
-      Value* const nearest = with_sign(nearest_size, x);
-      result = id == intrinsic::floor ? step_if(nearest, CreateFCmpOGT(nearest, x), -1)
-                                      : step_if(nearest, CreateFCmpOLT(nearest, x), 1);
-    }
-    Value* const has_fraction = CreateFCmpOLT(size, big);
-    return CreateSelect(has_fraction, with_sign(result, x), x);
-  }
-
   Value* rounded_away() {
     Value* const size = fabs(a_);
-    Value* const below = rounded(intrinsic::trunc, size);
+    Value* const below = CreateUnaryIntrinsic(intrinsic::trunc, size);
     Value* const goes_up = CreateFCmpOGE(CreateFSub(size, below), real(a_, 0.5));
     return with_sign(CreateFAdd(below, CreateSelect(goes_up, real(a_, 1), real(a_, 0))), a_);
   }
@@ -267,42 +237,6 @@ class Expansion : llvm::IRBuilder<> {
     }
     Value* const scale = CreateSelect(CreateFCmpOGT(fabs(b_), real(b_, 0x1p96)), real(b_, 0x1p-32), real(b_, 1));
     return CreateFMul(CreateFDiv(a_, CreateFMul(b_, scale)), scale);
-  }
-
-  Value* from_long(bool is_signed) {
-    Type* const type = instruction_.getType();
-    Value* const x = CreateIntCast(a_, integers(a_, 64), is_signed);
-    if (bits_of(&instruction_) == 64) {
-      Value* const high = is_signed ? CreateSIToFP(high_word(x), type) : CreateUIToFP(high_word(x), type);
-      Value* const scaled = CreateFMul(high, real(high, 0x1p32));
-      return CreateFAdd(scaled, CreateUIToFP(low_word(x), type));
-    }
-    // The top 32 bits, with a sticky bit for the rest, round as the whole does.
-    Value* const size = is_signed ? magnitude(x) : x;
-    Value* const zeros = count_in_word(intrinsic::ctlz, high_word(size));
-    Value* const normalised = CreateShl(size, CreateZExt(zeros, size->getType()));
-    Value* const sticky = CreateBinaryIntrinsic(intrinsic::umin, low_word(normalised), whole(zeros, 1));
-    Value* const top = CreateUIToFP(CreateOr(high_word(normalised), sticky), type);
-    constexpr int exponent_of_2_to_32 = 127 + 32, fraction_bits = 23;
-    Value* const scale = CreateShl(CreateSub(whole(zeros, exponent_of_2_to_32), zeros), fraction_bits);
-    Value* const result = CreateFMul(top, CreateBitCast(scale, type));
-    if (!is_signed) return result;
-    Value* const negated = CreateFNeg(result);
-    return CreateSelect(is_negative(x), negated, result);
-  }
-
-  // Every step is exact.
-  Value* to_long() {
-    Value* const size = fabs(a_);
-    Value* const high = CreateFPToUI(CreateFMul(size, real(a_, 0x1p-32)), integers(a_, 32));
-    Value* const rest = CreateFSub(size, CreateFMul(CreateUIToFP(high, a_->getType()), real(a_, 0x1p32)));
-    Value* const low = CreateZExt(CreateFPToUI(rest, integers(a_, 32)), integers(a_, 64));
-    Value* result = CreateOr(CreateShl(CreateZExt(high, integers(a_, 64)), 32), low);
-    if (instruction_.getOpcode() == llvm::Instruction::FPToSI) {
-      Value* const negated = CreateNeg(result);
-      result = CreateSelect(is_negative(bit_pattern(a_)), negated, result);
-    }
-    return CreateZExtOrTrunc(result, instruction_.getType());
   }
 
   llvm::Instruction& instruction_;
