@@ -119,9 +119,10 @@ HWY_INLINE D cut_product(D a, D b) { return a * b; }
 #endif
 
 // The host cuts all the products by rounding towards zero, and then adds. Rounding that way turns an overflow into the
-// largest number. Those and NaNs show in the sum of the products' squares, which is cheap to check.
-template <bool narrower>
-void muladd_truncated(const MicroOp& op, Frame& frame) {
+// largest number. Those and NaNs show in the sum of the products' squares, which is cheap to check. If it is too large,
+// the work starts again `by_vectors`, so that the usual case keeps nothing for that.
+template <bool narrower, bool by_vectors = false>
+HWY_NOINLINE void muladd_truncated(const MicroOp& op, Frame& frame) {
   if (op.immediate != mode_bits({})) return muladd_by_definition(op, frame);
   const Lanes &a_low = frame[op.in[0]], &a_high = frame[op.in[1]], &b_low = frame[op.in[2]], &b_high = frame[op.in[3]];
   const Lanes &c_low = frame[op.in[4]], &c_high = frame[op.in[5]];
@@ -141,21 +142,25 @@ void muladd_truncated(const MicroOp& op, Frame& frame) {
 
   const D kept = from_bits(~uint64_t{0} << (narrower ? 53 - frame.datapath.product_bits : 0));
   const auto cut = [kept](D product) { return narrower ? hn::And(product, kept) : product; };
-  const auto ordinary = [](Doubles value) {
-    const D largest = from_bits(arithmetic::binary64.infinity() - 1);
-    return hn::AllTrue(dd, hn::And(hn::Abs(value.first) < largest, hn::Abs(value.second) < largest));
+  const auto below_largest = [](D size) {
+    return hn::AllTrue(dd, size < from_bits(arithmetic::binary64.infinity() - 1));
   };
   const auto add_to = [&](int lane) HWY_ATTR {
     const Doubles &product = products[lane / width], c = load_pair(c_low, c_high, lane);
     store_pair({cut(product.first) + c.first, cut(product.second) + c.second}, out_low, out_high, lane);
   };
-  if (HWY_LIKELY(ordinary(squares))) {
+  if constexpr (by_vectors) {
+    for (int lane = 0; lane < lane_count; lane += width) {
+      const auto [first, second] = products[lane / width];
+      const bool is_ordinary = below_largest(hn::Abs(first)) && below_largest(hn::Abs(second));
+      is_ordinary ? add_to(lane) : by_definition(op, frame, lane, lane + width, muladd);
+    }
+  } else {
+    if (HWY_UNLIKELY(!below_largest(squares.first + squares.second)))
+      return muladd_truncated<narrower, true>(op, frame);
     HWY_UNROLL(8)
     for (int lane = 0; lane < lane_count; lane += width) add_to(lane);
-    return;
   }
-  for (int lane = 0; lane < lane_count; lane += width)
-    ordinary(products[lane / width]) ? add_to(lane) : by_definition(op, frame, lane, lane + width, muladd);
 }
 
 Behaviour mul_behaviour(const arithmetic::Datapath& datapath) {
