@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vliw5 VERSION 0.6.0 LANGUAGES CXX)
+project(vliw5 VERSION 0.6.1 LANGUAGES CXX)
 
 option(VLIW5_TESTS "Build the tests and benchmarks" OFF)
 option(VLIW5_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
