@@ -75,6 +75,8 @@ class Observer {
   virtual ~Observer() = default;
   // Whether steps must start in time order over all SIMDs, as for one that stops and looks. That costs speed.
   virtual bool needs_strict_order() const { return true; }
+  // If not, it may miss step_ended and the events of memory and the LDS, and the run is faster.
+  virtual bool needs_every_event() const { return true; }
   virtual void launch_started(const Inspector& /*inspector*/) {}  // It lasts until launch_ended.
   virtual void launch_ended(Cycle /*cycles*/) {}                  // Also after a fault, a hang or the cycle limit.
   virtual void wavefront_started(const WavefrontEvent& /*event*/) {}

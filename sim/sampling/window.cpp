@@ -22,6 +22,7 @@ class Stopwatch : public events::Observer {
         enough_(std::move(enough)) {}
 
   bool needs_strict_order() const override { return false; }
+  bool needs_every_event() const override { return false; }
   void wavefront_ended(const events::WavefrontEvent& event) override {
     pace.end_wavefront(event.cycle);
     is_first_wave_ = false;

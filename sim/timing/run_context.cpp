@@ -33,7 +33,7 @@ RunContext::RunContext(const config::Config& chip, std::vector<events::Observer*
       addresses(chip, std::move(remote)),
       last_cycle(max_cycles == 0 ? never / 2 : std::min(max_cycles, never / 2)),
       observers_(std::move(observers)),
-      observed_(!observers_.empty()),
+      observed_(std::ranges::any_of(observers_, &events::Observer::needs_every_event)),
       strict_order_(std::ranges::any_of(observers_, &events::Observer::needs_strict_order)) {}
 
 }  // namespace vliw5::timing

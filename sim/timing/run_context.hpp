@@ -71,7 +71,8 @@ class RunContext {
   const AddressDecoder addresses;
   const Cycle last_cycle;  // No block acts after it.
 
-  bool observed() const { return observed_; }
+  bool has_observers() const { return !observers_.empty(); }
+  bool observed() const { return observed_; }  // By one that needs every event.
   bool strict_order() const { return strict_order_; }
 
   template <class Method, class Event>

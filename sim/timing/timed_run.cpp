@@ -41,7 +41,7 @@ TimedRun::TimedRun(exec::Executor& executor, const config::Config& config, Simul
       chip_(context_, executor, *caches_, Links(context_), std::move(cuts)),
       stages_(chip_.stages.all()),
       active_(stages_.front()),
-      calls_users_code_(context_.observed() || !std::ranges::all_of(config.plugins, &config::Plugin::built_in)),
+      calls_users_code_(context_.has_observers() || !std::ranges::all_of(config.plugins, &config::Plugin::built_in)),
       reported_(std::chrono::steady_clock::now()) {
   chip_.shaders.execution.ahead = options_.ahead;
   chip_.shaders.execution.may_execute_early &= options_.ahead == nullptr;

@@ -286,7 +286,7 @@ events::StepEvent Simd::step_event(const Resident& resident, Cycle now) const {
 }
 
 void Simd::issue_step(Resident& resident, Cycle now) {
-  if (context_.observed()) [[unlikely]]
+  if (context_.has_observers()) [[unlikely]]
     report_start(resident, now);
   resident.last_issue = now;
   resident.earliest_issue = now + timing_.issue_cycles;

@@ -63,7 +63,7 @@ void Simd::notify(void (events::Observer::*method)(const events::WavefrontEvent&
 void Simd::report_start(const Resident& resident, Cycle now) {
   const events::StepEvent step = step_event(resident, now);
   context_.notify(&events::Observer::step_started, step);
-  if (step.kind == events::StepKind::alu) pipe_.watch(step);
+  if (step.kind == events::StepKind::alu && context_.observed()) pipe_.watch(step);
 }
 
 // Of a step that takes no time.
