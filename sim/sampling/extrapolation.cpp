@@ -51,7 +51,7 @@ double scatter_among_windows(std::span<const Section> sections) {
 }
 
 // In cycles.
-double error_of_windows(const Subject& subject, const Survey& survey, std::span<const Section> sections) {
+double error_of_windows(const Subject& subject, std::span<const Section> sections) {
   double unrest_squares = 0, allowance = 0;
   for (const Section& section : sections) {
     const Window& window = section.window;
@@ -61,7 +61,7 @@ double error_of_windows(const Subject& subject, const Survey& survey, std::span<
     const bool shared = window.loads.is_shared_unit_busy();
     const double later_waves =
         (shared ? shared_later_waves_error : later_waves_error) / std::sqrt(1 + window.steady.waves);
-    allowance += cycles * doubt_about_waiting(subject, survey) / (1 + 5 * window.steady.waves);
+    allowance += cycles * section.doubt_about_waiting / (1 + 5 * window.steady.waves);
     allowance += cycles * std::hypot(later_waves, shared && sections.size() == 1 ? one_place_error(window) : 0);
   }
   return std::hypot(std::max(std::sqrt(unrest_squares), scatter_among_windows(sections)), allowance);
@@ -170,7 +170,7 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   // On average, about half of the SIMDs have run out of groups in the tail.
   whole.counters.simd_cycles.empty += std::llround(std::max(tail.cycles, 0.0) * subject.config.simd.count / 2);
 
-  const double window_error = error_of_windows(subject, survey, sections) / whole.cycles;
+  const double window_error = error_of_windows(subject, sections) / whole.cycles;
   const double coverage_error = code_not_covered(subject, survey, sections) / 3;
   whole.rate_error = std::hypot(window_error, coverage_error);
   whole.needs_more_windows = coverage_error > window_error;
@@ -181,9 +181,9 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   return whole;
 }
 
-double doubt_about_waiting(const Subject& subject, const Survey& survey) {
+double doubt_about_waiting(const Subject& subject, std::span<const Survey::Point> points) {
   const bool groups_wait = subject.config.dispatch.retire_in_order && subject.groups > subject.resident_groups();
-  return groups_wait ? survey.roughness() / 2 : 0;
+  return groups_wait ? roughness(points) / 2 : 0;
 }
 
 double difference_in_kind(const Amount& a, const Amount& b) {

@@ -12,6 +12,7 @@ namespace vliw5::sampling {
 struct Section {
   Amount amount;
   double groups = 0;
+  double doubt_about_waiting = 0;
   Window window;
 };
 
@@ -33,7 +34,7 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
 
 // Where groups retire in order, a long one holds back the next wave, which only whole waves show. This is the share of
 // the cycles that a window without any may miss.
-double doubt_about_waiting(const Subject& subject, const Survey& survey);
+double doubt_about_waiting(const Subject& subject, std::span<const Survey::Point> points);
 
 // From 0 for the same blend of passes and accesses to 1 for none in common.
 double difference_in_kind(const Amount& a, const Amount& b);

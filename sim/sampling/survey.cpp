@@ -20,6 +20,11 @@ events::Work run_untimed(const Subject& subject, exec::Excerpt& excerpt) {
   return executor.work();
 }
 
+// Stratifying removes a trend, and so does this second difference of the costs up to `last`.
+double bend_at(std::span<const Survey::Point> points, size_t last) {
+  return points[last - 2].amount.cost() - 2 * points[last - 1].amount.cost() + points[last].amount.cost();
+}
+
 // The size at which the error would be `wanted`, if the groups differ at random.
 double size_for(double wanted, const Survey& survey, double groups) {
   const auto size = static_cast<double>(survey.points().size());
@@ -52,22 +57,23 @@ Survey::Survey(const Subject& subject, uint64_t size) {
   measure_scatter(subject.groups);
 }
 
-// Stratifying removes a trend, and so do second differences.
 void Survey::measure_scatter(uint64_t groups) {
-  const auto cost = [&](size_t point) { return points_[point].amount.cost(); };
-  double sum = 0, squares = 0;
-  for (size_t point = 0; point < points_.size(); ++point) {
-    sum += cost(point);
-    if (point < 2) continue;
-    const double bend = cost(point - 2) - 2 * cost(point - 1) + cost(point);
-    squares += bend * bend;
-    if (points_.size() < groups) largest_lump_ = std::max(largest_lump_, std::abs(bend) / 2);
-  }
+  for (size_t point = 2; point < points_.size() && points_.size() < groups; ++point)
+    largest_lump_ = std::max(largest_lump_, std::abs(bend_at(points_, point)) / 2);
   const auto size = static_cast<double>(points_.size());
-  const double variance = squares / 6 / (size - 2);
   const double unseen = 1 - size / static_cast<double>(groups);
-  roughness_ = ratio(std::sqrt(variance) * size, sum);
-  error_ = ratio(2 * std::sqrt(variance * size * unseen), sum);
+  error_ = 2 * roughness(points_) * std::sqrt(unseen / size);
+}
+
+double roughness(std::span<const Survey::Point> points) {
+  double sum = 0, squares = 0;
+  for (size_t point = 0; point < points.size(); ++point) {
+    sum += points[point].amount.cost();
+    if (point >= 2) squares += std::pow(bend_at(points, point), 2);
+  }
+  const auto size = static_cast<double>(points.size());
+  const double variance = squares / 6 / std::max(size - 2, 1.0);
+  return ratio(std::sqrt(variance) * size, sum);
 }
 
 double Survey::cost_of(uint64_t group) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sim/sampling/subject.hpp"
@@ -23,16 +24,18 @@ class Survey {
   double error() const { return error_; }             // Of that, at 95%, as a share.
   // The most by which a group's cost departs from the trend of its neighbours, unless all groups were seen.
   double largest_lump() const { return largest_lump_; }
-  double roughness() const { return roughness_; }  // The usual departure, as a share of the mean cost.
-  double cost_of(uint64_t group) const;            // Between points it is interpolated.
+  double cost_of(uint64_t group) const;  // Between points it is interpolated.
 
  private:
   void measure_scatter(uint64_t groups);
 
   std::vector<Point> points_;
   events::Work work_;
-  double error_ = 0, largest_lump_ = 0, roughness_ = 0;
+  double error_ = 0, largest_lump_ = 0;
 };
+
+// The usual departure of their costs from the trend of their neighbours, as a share of the mean.
+double roughness(std::span<const Survey::Point> points);
 
 // About one group in a hundred.
 Survey first_survey(const Subject& subject);

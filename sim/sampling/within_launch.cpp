@@ -20,6 +20,7 @@ constexpr uint64_t fewest_groups = 32;
 constexpr double first_share = 0.01, last_share = 0.2;  // Of the work, to be timed. Each round takes four times more.
 constexpr double least_window_cost = 100'000;
 constexpr double good_error = 0.025, worst_error = 0.04;
+constexpr double uneven = 0.01;  // A doubt about waiting that calls for whole waves.
 
 Amount sum_of(std::span<const Survey::Point> points) {
   Amount sum;
@@ -63,31 +64,57 @@ std::set<size_t> section_ends(std::span<const Survey::Point> points, size_t coun
 struct Round {
   double share = first_share;
   size_t sections = 1;
-  bool whole_waves = false;
+  bool affords_whole_waves = false;
+  bool doubts_shared_units = false;  // Where one is busy, it wants whole waves.
 };
 
-std::vector<Section> time_sections(const Subject& subject, const Survey& survey, const Round& round) {
+// It starts in the middle half of the groups from `from` to `to`, or earlier if it would leave them. It has groups to
+// spare.
+Window::Plan plan_window(const Subject& subject, uint64_t from, uint64_t to, uint64_t draw, double cost, double share,
+                         bool whole_wave) {
+  const uint64_t wave = subject.resident_groups();
+  const auto usual_groups = static_cast<uint64_t>(share * static_cast<double>(to - from));
+  const uint64_t needed = std::min(subject.groups, 2 * usual_groups + (whole_wave ? 4 : 1) * wave);
+  const uint64_t middle = from + (to - from) / 4 + draw % ((to - from) / 2 + 1);
+  const uint64_t start = std::min(middle, std::max(to, needed) - needed);
+  return {start, std::min(subject.groups - start, 2 * needed + 32 * wave), cost, whole_wave};
+}
+
+// `earlier` has the last round's sections, if they are the same. A window that was long enough then is kept.
+std::vector<Section> time_sections(const Subject& subject, const Survey& survey, const Round& round,
+                                   std::span<const Section> earlier) {
+  constexpr size_t fewest_points = 16;  // That show how a section's own groups differ.
   const std::span points = survey.points();
   const auto group_at = [&](size_t point) { return point * subject.groups / points.size(); };
-  const uint64_t wave = subject.resident_groups();
   std::mt19937_64 random(round.sections);
   std::vector<Section> sections;
   for (size_t first = 0; const size_t end : section_ends(points, round.sections)) {
-    const uint64_t from = group_at(first), to = group_at(end);
-    const Amount amount = sum_of(points.subspan(first, end - first)) * ratio(subject.groups, points.size());
+    const uint64_t from = group_at(first), to = group_at(end), draw = random();
+    const std::span own = points.subspan(first, end - first);
     first = end;
+    const Window* known = earlier.empty() ? nullptr : &earlier[sections.size()].window;
+    Section& section = sections.emplace_back();
+    section.amount = sum_of(own) * ratio(subject.groups, points.size());
+    section.groups = static_cast<double>(to - from);
+    section.doubt_about_waiting = doubt_about_waiting(subject, own.size() < fewest_points ? points : own);
 
-    // The window starts in the middle half of the section, or earlier if it would leave it. It has groups to spare.
-    const double cost = std::max(round.share * amount.cost(), least_window_cost);
-    const auto usual_groups = static_cast<uint64_t>(cost / amount.cost() * static_cast<double>(to - from));
-    const uint64_t needed = std::min(subject.groups, 2 * usual_groups + (round.whole_waves ? 4 : 1) * wave);
-    const uint64_t middle = from + (to - from) / 4 + random() % ((to - from) / 2 + 1);
-    const uint64_t start = std::min(middle, std::max(to, needed) - needed);
-    const uint64_t groups = std::min(subject.groups - start, 2 * needed + 32 * wave);
-    sections.push_back(
-        {amount, static_cast<double>(to - from), time_window(subject, {start, groups, cost, round.whole_waves})});
+    const bool may_share = round.doubts_shared_units && (!known || known->loads.is_shared_unit_busy());
+    const bool whole_wave = round.affords_whole_waves && (may_share || section.doubt_about_waiting > uneven);
+    const double cost = std::max(round.share * section.amount.cost(), least_window_cost);
+    if (known && subject.amount(known->work).cost() >= cost && (!whole_wave || known->steady.waves > 0))
+      section.window = *known;
+    else
+      section.window =
+          time_window(subject, plan_window(subject, from, to, draw, cost, cost / section.amount.cost(), whole_wave));
   }
   return sections;
+}
+
+// Past the first waves, the error of the rate falls with the root of the share that is timed.
+bool is_hopeless(const Extrapolation& result, double timed) {
+  constexpr double past_first_waves = 0.05;
+  const double room = worst_error * worst_error - result.other_error * result.other_error;
+  return room < 0 || (timed > past_first_waves && timed * result.rate_error * result.rate_error > room);
 }
 
 // Times more and more, until the error is small or more would not help.
@@ -96,31 +123,33 @@ Extrapolation extrapolate_in_rounds(const Subject& subject, const Survey& survey
   const double total = subject.amount(survey.work()).cost();
   const double waves = ratio(subject.groups, subject.resident_groups());
   const auto are_affordable = [&](double windows_of_two_waves) { return 2 * windows_of_two_waves < waves / 3; };
-  const bool is_uneven = doubt_about_waiting(subject, survey) > 0.01;
-  bool needs_whole_waves = is_uneven;
+  const bool is_uneven = doubt_about_waiting(subject, survey.points()) > uneven;
   double least_windows = is_of_one_kind(survey) && !is_uneven ? 1 : 4;
+  std::vector<Section> sections;
   for (Round round;;) {
     const double affordable = round.share * std::min(waves / waves_a_window, total / least_window_cost);
     const double wanted = std::max(least_windows, std::floor(std::min(affordable, most_windows)));
     const double windows = std::min(wanted, std::ceil(waves));
+    if (static_cast<size_t>(windows) != round.sections) sections.clear();
     round.sections = static_cast<size_t>(windows);
-    round.whole_waves = needs_whole_waves && are_affordable(windows);
-    const std::vector<Section> sections = time_sections(subject, survey, round);
+    round.affords_whole_waves = are_affordable(windows);
+    sections = time_sections(subject, survey, round, sections);
     Extrapolation result = extrapolate(subject, survey, sections, survey_error);
 
     // A further round would cost much, or gain little.
-    const bool is_dear = round.share > first_share || is_uneven;
+    const double timed = result.timed_cost / total;
+    const bool is_dear = round.share > first_share || is_uneven || timed > 2 * first_share;
     const bool is_good = result.error() <= good_error ||
                          (result.error() <= worst_error && (is_dear || result.rate_error < result.other_error));
-    const bool is_hopeless = result.other_error > worst_error;
-    if (is_good || is_hopeless || 4 * std::max(round.share, result.timed_cost / total / 2) > last_share) return result;
+    if (is_good || is_hopeless(result, timed) || 4 * std::max(round.share, timed / 2) > last_share) return result;
     const bool whole_waves_come_next =
-        result.needs_whole_waves && !needs_whole_waves && 2 * windows > round.share * waves;
+        result.needs_whole_waves && !is_uneven && !round.doubts_shared_units && 2 * windows > round.share * waves;
     if (!whole_waves_come_next || !are_affordable(windows)) round.share *= 4;
-    needs_whole_waves |= result.needs_whole_waves;
+    round.doubts_shared_units |= result.needs_whole_waves;
     if (result.needs_more_windows && least_windows > 1) least_windows *= 3;
     // The rate of shared units differs from place to place.
-    if (needs_whole_waves && round.share > first_share && are_affordable(places_for_shared_units))
+    if ((is_uneven || round.doubts_shared_units) && round.share > first_share &&
+        are_affordable(places_for_shared_units))
       least_windows = std::max(least_windows, places_for_shared_units);
   }
 }
