@@ -131,6 +131,7 @@ class Search {
     if (outcome.registers <= occupancy_.limit() && (!best_ || is_better(attempt, start.recipe))) {
       best_ = std::move(attempt);
       best_recipe_ = start.recipe;
+      best_channels_ = start.attempt.placement.channels;
       best_budget_ = budget;
     }
     return outcome;
@@ -289,8 +290,7 @@ class Search {
     Recipe recipe = best_recipe_;
     change(recipe);
     const std::optional<Prepared> start = preparer_.prepare(recipe);
-    if (start && start->attempt.placement.channels != preparer_.prepare(best_recipe_)->attempt.placement.channels)
-      aim_at(*start, best_budget_, Effort::exhaustive);
+    if (start && start->attempt.placement.channels != best_channels_) aim_at(*start, best_budget_, Effort::exhaustive);
   }
 
   const ir::Function& function_;
@@ -302,6 +302,7 @@ class Search {
   const Preparer preparer_;
   std::optional<Attempt> best_;  // Of those that fit.
   Recipe best_recipe_;
+  std::vector<ir::ChannelMask> best_channels_;  // Before it was scheduled.
   int best_budget_ = 0;
   std::optional<int> polishing_registers_;  // Once overheads are being removed.
 };
