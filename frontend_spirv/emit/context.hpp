@@ -51,8 +51,7 @@ using Ternary = Number (*)(In, In, In);
 struct Formula {
   std::vector<uint32_t> codes;
   std::variant<Spellings, Unary, Binary, Ternary> how;  // Spellings take one operand.
-  // SPIR-V's instruction, not the operand's type, says whether an integer has a sign. Only this one takes it to have
-  // none.
+  // SPIR-V's instruction, not the operand's type, says whether an integer has a sign. `codes` take it to have one.
   std::optional<uint32_t> unsigned_code;
 };
 

@@ -68,8 +68,7 @@ struct Round {
   bool doubts_shared_units = false;  // Where one is busy, it wants whole waves.
 };
 
-// It starts in the middle half of the groups from `from` to `to`, or earlier if it would leave them. It has groups to
-// spare.
+// It starts in the middle half of the stretch, or earlier if it would leave it. It has groups to spare.
 Window::Plan plan_window(const Subject& subject, uint64_t from, uint64_t to, uint64_t draw, double cost, double share,
                          bool whole_wave) {
   const uint64_t wave = subject.resident_groups();

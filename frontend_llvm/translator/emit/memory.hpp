@@ -29,7 +29,6 @@ class Memory {
   // One byte or two. By default these go through the whole dword, so a store is right only for private memory.
   virtual Word load_part(const llvm::Instruction& access, const Address& at, unsigned bytes);
   virtual void store_part(const llvm::Instruction& access, const Address& at, unsigned bytes, const Word& value);
-  // `op` is IL's, such as "umin"; `compared` is for "cmp_xchg". Gives the old value if `returns`.
   virtual Words atomic(const llvm::Instruction& access, const Address& at, const il::AtomicUpdate& atomic);
 
  protected:

@@ -27,9 +27,8 @@ class JobPool {
   }
 
   Job& operator[](uint32_t id) { return *jobs_[id].job; }
-  int slot_of(uint32_t id) const {
-    return jobs_[id].slot;
-  }  // Without a look at the job, which the host may have forgotten.
+  // Without a look at the job, which may have left the host's cache.
+  int slot_of(uint32_t id) const { return jobs_[id].slot; }
   void release(Job& job) { spare_.push_back(&job); }
 
  private:
