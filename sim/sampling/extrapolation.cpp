@@ -20,7 +20,27 @@ double one_place_error(const Window& window) {
   return std::clamp(most * std::sqrt(short_window_cycles / static_cast<double>(window.counters.cycles)), least, most);
 }
 
-double cycles_of(const Section& section) { return section.window.cycles_for(section.amount); }
+struct Duration {
+  double cycles = 0, waiting_share = 0;
+};
+
+// Where uneven groups wait for each other to retire, a wave's idle time hardly depends on the work that chance put in
+// it. So that time goes with the number of groups, as far as chance can explain how the window's work differs.
+Duration duration_of(const Subject& subject, const Section& section, const Window& window) {
+  constexpr double deviations = 2.5;
+  const double by_work = window.cycles_for(section.amount);
+  if (window.steady.waves == 0 || section.doubt_about_waiting == 0) return {by_work};
+  const auto wave = static_cast<double>(subject.resident_groups());
+  const double by_groups = section.groups / wave * window.steady.wave_cycles;
+  const double chance = deviations * 2 * section.doubt_about_waiting *
+                        std::sqrt(1 / (wave * window.steady.waves_measured) + 1 / section.surveyed_groups);
+  const double share = window.loads.idle() * chance / std::max(std::abs(log_ratio(by_groups, by_work)), chance);
+  return {std::lerp(by_work, by_groups, share), share};
+}
+
+double cycles_of(const Subject& subject, const Section& section) {
+  return duration_of(subject, section, section.window).cycles;
+}
 
 // The share of the launch's cost that lies at other instructions than in the windows.
 double code_not_covered(const Subject& subject, const Survey& survey, std::span<const Section> sections) {
@@ -38,12 +58,12 @@ double code_not_covered(const Subject& subject, const Survey& survey, std::span<
 }
 
 // In cycles. Each section is also priced at its neighbour's rate, unless that is for another kind of work.
-double scatter_among_windows(std::span<const Section> sections) {
+double scatter_among_windows(const Subject& subject, std::span<const Section> sections) {
   double squares = 0;
   for (size_t i = 1; i < sections.size(); ++i) {
     const Section &own = sections[i], &before = sections[i - 1];
     if (difference_in_kind(own.amount, before.amount) > another_kind) continue;
-    squares += std::pow(cycles_of(own) - before.window.cycles_for(own.amount), 2) / 2;
+    squares += std::pow(cycles_of(subject, own) - duration_of(subject, own, before.window).cycles, 2) / 2;
   }
   const auto count = static_cast<double>(sections.size());
   const double few_windows = 1 + 1.5 / count;  // For Student's t.
@@ -55,7 +75,7 @@ double error_of_windows(const Subject& subject, std::span<const Section> section
   double unrest_squares = 0, allowance = 0;
   for (const Section& section : sections) {
     const Window& window = section.window;
-    const double cycles = cycles_of(section);
+    const double cycles = cycles_of(subject, section);
     unrest_squares += std::pow(cycles * window.steady.unrest, 2);
     if (subject.groups <= subject.resident_groups()) continue;
     const bool shared = window.loads.is_shared_unit_busy();
@@ -64,13 +84,13 @@ double error_of_windows(const Subject& subject, std::span<const Section> section
     allowance += cycles * section.doubt_about_waiting / (1 + 5 * window.steady.waves);
     allowance += cycles * std::hypot(later_waves, shared && sections.size() == 1 ? one_place_error(window) : 0);
   }
-  return std::hypot(std::max(std::sqrt(unrest_squares), scatter_among_windows(sections)), allowance);
+  return std::hypot(std::max(std::sqrt(unrest_squares), scatter_among_windows(subject, sections)), allowance);
 }
 
 // In cycles. Where one kind of work follows another, they share the chip for a wave, and each may hide the other.
 double overlap_of_kinds(const Subject& subject, std::span<const Section> sections) {
   const auto wave_cycles = [&](const Section& section) {
-    return cycles_of(section) * static_cast<double>(subject.resident_groups()) / section.groups;
+    return cycles_of(subject, section) * static_cast<double>(subject.resident_groups()) / section.groups;
   };
   double cycles = 0;
   for (size_t i = 1; i < sections.size(); ++i)
@@ -81,27 +101,28 @@ double overlap_of_kinds(const Subject& subject, std::span<const Section> section
 
 // In cycles. Where wavefronts are too few to keep a unit busy, its idle time depends on how far they are out of step,
 // and they drift for longer than any window lasts.
-double doubt_about_idle_time(std::span<const Section> sections) {
+double doubt_about_idle_time(const Subject& subject, std::span<const Section> sections) {
   constexpr double share_of_idle_time = 0.4, most = 0.033;
   double cycles = 0;
   for (const Section& section : sections) {
     const Window& window = section.window;
     const double idle = window.loads.idle();
-    if (!window.loads.is_shared_unit_busy()) cycles += cycles_of(section) * std::min(share_of_idle_time * idle, most);
+    if (!window.loads.is_shared_unit_busy())
+      cycles += cycles_of(subject, section) * std::min(share_of_idle_time * idle, most);
   }
   return cycles;
 }
 
 // In cycles. A window's groups start in step, and find each other's lines in L2. As they drift apart, some of those
 // hits become DRAM's work.
-double doubt_about_reuse(std::span<const Section> sections) {
+double doubt_about_reuse(const Subject& subject, std::span<const Section> sections) {
   constexpr double share_of_hits = 0.4, most = 0.15;
   double cycles = 0;
   for (const Section& section : sections) {
     if (!section.window.loads.is_dram_busy()) continue;
     const events::Counters& counters = section.window.counters;
     const double hits_a_transfer = ratio(counters.l2.hits, counters.dram.row_hits + counters.dram.row_misses);
-    cycles += cycles_of(section) * std::min(share_of_hits * hits_a_transfer, most);
+    cycles += cycles_of(subject, section) * std::min(share_of_hits * hits_a_transfer, most);
   }
   return cycles;
 }
@@ -115,7 +136,7 @@ double cycles_for_other_lanes(const Subject& subject, const Survey& survey, std:
   for (const Section& section : sections) {
     const Window& window = section.window;
     foreseen_bytes += bytes_of(window.work) * ratio(section.amount.accesses, subject.amount(window.work).accesses);
-    if (window.loads.is_shared_unit_busy()) cycles += cycles_of(section) * window.loads.blend(0, 1, 0);
+    if (window.loads.is_shared_unit_busy()) cycles += cycles_of(subject, section) * window.loads.blend(0, 1, 0);
   }
   return cycles * ratio(bytes_of(survey.work()) - foreseen_bytes, foreseen_bytes);
 }
@@ -139,7 +160,7 @@ Tail tail_of(const Subject& subject, const Survey& survey, const Section& last) 
   Servers servers{.count = static_cast<size_t>(subject.config.simd.count),
                   .slots = subject.groups_per_simd,
                   .rate_alone = rate_alone(subject, long_and_late.group, total / 1000),
-                  .rate_together = last.amount.cost() / cycles_of(last),
+                  .rate_together = last.amount.cost() / cycles_of(subject, last),
                   .sharing = last.window.sharing,
                   .retire_in_order = subject.config.dispatch.retire_in_order};
   if (last.window.loads.is_shared_unit_busy() && last.window.loads.shared > last.window.loads.passes) {
@@ -158,15 +179,19 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
                           double survey_error) {
   const Tail tail = tail_of(subject, survey, sections.back());
   Extrapolation whole{.cycles = sections.front().window.steady.warm_up_loss + tail.cycles};
+  double waiting_cycles = 0;
   for (const Section& section : sections) {
     const Window& window = section.window;
-    whole.cycles += cycles_of(section);
+    const Duration duration = duration_of(subject, section, window);
+    whole.cycles += duration.cycles;
+    waiting_cycles += duration.cycles * duration.waiting_share;
     whole.timed_cost += subject.amount(window.work).cost();
     whole.counters += scaled(window.counters, section.amount.cost() / subject.amount(window.work).cost());
     whole.needs_whole_waves |= window.loads.is_shared_unit_busy();
   }
   const double for_other_lanes = cycles_for_other_lanes(subject, survey, sections);
   whole.cycles += for_other_lanes;
+  whole.waiting_share = waiting_cycles / whole.cycles;
   // On average, about half of the SIMDs have run out of groups in the tail.
   whole.counters.simd_cycles.empty += std::llround(std::max(tail.cycles, 0.0) * subject.config.simd.count / 2);
 
@@ -175,9 +200,11 @@ Extrapolation extrapolate(const Subject& subject, const Survey& survey, std::spa
   whole.rate_error = std::hypot(window_error, coverage_error);
   whole.needs_more_windows = coverage_error > window_error;
   const double unmodelled_cycles = std::hypot(tail.error, overlap_of_kinds(subject, sections), for_other_lanes / 2);
-  whole.other_error = std::hypot(least_error, survey_error, unmodelled_cycles / whole.cycles);
+  whole.other_error =
+      std::hypot(least_error, survey_error * (1 - whole.waiting_share), unmodelled_cycles / whole.cycles);
   if (subject.groups > subject.resident_groups())
-    whole.drift_error = (doubt_about_idle_time(sections) + doubt_about_reuse(sections)) / whole.cycles;
+    whole.drift_error =
+        (doubt_about_idle_time(subject, sections) + doubt_about_reuse(subject, sections)) / whole.cycles;
   return whole;
 }
 

@@ -11,7 +11,7 @@ namespace vliw5::sampling {
 // A stretch of the launch order, and the window that stands for it.
 struct Section {
   Amount amount;
-  double groups = 0;
+  double groups = 0, surveyed_groups = 0;
   double doubt_about_waiting = 0;
   Window window;
 };
@@ -20,6 +20,7 @@ struct Section {
 struct Extrapolation {
   double cycles = 0, timed_cost = 0;
   events::Counters counters;  // Their ratios hold, but their cycles are not yet those above.
+  double waiting_share = 0;   // Of the cycles: they go with the number of groups, and not with their work.
   double rate_error = 0;      // What more timing would reduce.
   double other_error = 0;
   double drift_error = 0;  // It widens the interval, but no more timing would lessen it, so error() leaves it out.

@@ -68,8 +68,9 @@ Pace::Steady Pace::steady() const {
   size_t from = usable / 5, to = usable;
   size_t first_half = from, second_half = (from + to) / 2;
   const double changes = std::max(std::floor(waves_ended() - 0.5), 0.0);
+  const double warm_up = std::floor(changes / 3);
   if (changes > 0) {
-    const double warm_up = std::floor(changes / 3), middle = std::floor((warm_up + changes) / 2);
+    const double middle = std::floor((warm_up + changes) / 2);
     from = end_of(warm_up + 0.5);
     to = end_of(changes + 0.5);
     second_half = end_of(middle + 0.5);
@@ -83,7 +84,9 @@ Pace::Steady Pace::steady() const {
   return {.per_cycle = rate,
           .warm_up_loss = warm_up_cycles * (1 - per_cycle(0, from).cost() / rate.cost()),
           .unrest = std::abs(difference) / rate.cost(),
-          .waves = changes};
+          .waves = changes,
+          .waves_measured = changes - warm_up,
+          .wave_cycles = ratio(static_cast<double>((to - from) << width_bits_), changes - warm_up)};
 }
 
 }  // namespace vliw5::sampling

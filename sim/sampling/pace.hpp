@@ -17,6 +17,7 @@ class Pace {
     double warm_up_loss = 0;  // In cycles: what the start took beyond its work at that rate.
     double unrest = 0;        // By how much the rates of its two halves differ, as a share.
     double waves = 0;         // The whole ones that it followed the first for. With none, the first was never replaced.
+    double waves_measured = 0, wave_cycles = 0;  // Of those after the warm-up.
   };
 
   Pace(uint64_t wavefronts, uint64_t wave) : wavefronts_(wavefronts), wave_(wave) {}

@@ -91,10 +91,11 @@ Survey first_survey(const Subject& subject) {
   return survey;
 }
 
-Survey refined(Survey survey, const Subject& subject) {
-  constexpr double aim = 0.007, bearable = 0.02, cheap_share = 0.04;
+bool refine(Survey& survey, const Subject& subject, double bearable) {
+  constexpr double aim = 0.007, cheap_share = 0.04;
   constexpr double enough_to_extrapolate = 2048;  // A smaller survey takes a steep trend for scatter.
   const auto groups = static_cast<double>(subject.groups);
+  const size_t first_size = survey.points().size();
   while (survey.error() > aim) {
     const auto size = static_cast<double>(survey.points().size());
     const double if_cheap = std::min(size_for(aim, survey, groups), cheap_share * groups);
@@ -103,7 +104,7 @@ Survey refined(Survey survey, const Subject& subject) {
     if (size < enough_to_extrapolate) wanted = std::min(wanted, 4 * size);
     survey = Survey(subject, wanted > groups / 2 ? subject.groups : static_cast<uint64_t>(wanted));
   }
-  return survey;
+  return survey.points().size() > first_size;
 }
 
 double cost_at_the_ends(const Subject& subject) {

@@ -39,8 +39,8 @@ double roughness(std::span<const Survey::Point> points);
 
 // About one group in a hundred.
 Survey first_survey(const Subject& subject);
-// A larger one if the groups differ too much for it to give the total.
-Survey refined(Survey survey, const Subject& subject);
+// Enlarges it until its error is bearable, and further if that is cheap. Gives whether it grew.
+bool refine(Survey& survey, const Subject& subject, double bearable);
 // The cost of the first or the last group, whichever is more. Kernels give special jobs to those two.
 double cost_at_the_ends(const Subject& subject);
 

@@ -23,6 +23,10 @@ kernel void leader(global uint* a, int steps) {
 kernel void hidden(global uint* a, int steps) {
   a[get_global_id(0)] = churn(1, get_group_id(0) == 777 ? 500 * steps : steps);
 }
+kernel void lumpy(global uint* a, int steps) {
+  uint chance = (get_group_id(0) * 0x9E3779B1 >> 7) * (get_group_id(0) ^ 0x85EBCA6B) * 0xC2B2AE35 >> 28;
+  a[get_global_id(0)] = churn(1, chance < 4 ? 5 * steps : steps);
+}
 kernel void queue(global uint* a, int steps) {
   for (uint job; (job = atomic_inc(a)) < get_global_size(0);) a[1] = churn(job, steps);
 }
@@ -89,6 +93,15 @@ def test_a_launch_that_nothing_reads_is_estimated_from_a_part(name):
     assert estimate.flat["alu.bundles"] == pytest.approx(in_full(name).flat["alu.bundles"], rel=0.02)
     assert estimate.flat["work.threads"] == THREADS
     assert "ESTIMATED" in estimate.summary
+
+
+@pytest.mark.parametrize("outputs", [[], ["arg0"]])
+def test_groups_that_wait_for_long_ones_are_estimated(outputs):
+    full = launch("lumpy", 8, threads=64 * 100_000).flat
+    estimate = launch("lumpy", 8, threads=64 * 100_000, outputs=outputs, sample=True).flat
+    assert estimate["sampling.share"] < 0.5
+    assert abs(estimate["cycles"] - full["cycles"]) <= estimate["sampling.error"] * estimate["cycles"]
+    assert estimate["cycles"] == pytest.approx(full["cycles"], rel=0.03)
 
 
 def test_the_interval_allows_for_hits_that_are_lost_as_groups_drift_apart():
