@@ -92,9 +92,12 @@ bool TimedRun::only_timers_are_left() const {
   return std::ranges::all_of(stages_, asleep) && std::ranges::all_of(chip_.inserted, &InsertedBlock::idle);
 }
 
-bool TimedRun::awaits_outside() const {
-  const auto waits = [&](const auto& block) { return &block->stage() == &chip_.stages.cuts && !block->idle(); };
-  return std::ranges::any_of(chip_.inserted, waits);
+bool TimedRun::is_over() const {
+  const auto is_due = [](const Stage* stage) { return stage->due() != never; };
+  const auto awaits_outside = [&](const auto& block) {
+    return &block->stage() == &chip_.stages.cuts && !block->idle();
+  };
+  return std::ranges::none_of(stages_, is_due) && std::ranges::none_of(chip_.inserted, awaits_outside);
 }
 
 void TimedRun::check_for_endless_loop() {

@@ -22,8 +22,8 @@ class TimedRun : public events::Inspector {
   // Each returns false if the run has failed, or is over but for timers.
   bool start();
   bool activate(Stage& stage);
-  // Whether something outside the chip owes it an answer.
-  bool awaits_outside() const;
+  // Whether no stage is due, and nothing outside the chip owes it an answer.
+  bool is_over() const;
 
   // Call after one of those has returned false, or when no stage is due.
   RunResult finish();

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "sim/timing/timed_run.hpp"
 #include "support/errors.hpp"
 #include "tests/timing/rig.hpp"
 
@@ -141,6 +142,25 @@ TEST(Threads, TimeEveryStepThatTheyCountWhenInterrupted) {
   EXPECT_GT(work.passes, 0U);
   EXPECT_EQ(counters.simd_cycles.alu, work.passes * experiment.config.pass_cycles());
   EXPECT_EQ(sum_of_causes(counters), counters.cycles * experiment.config.simd.count);
+}
+
+// A split leaves alarms behind for stages that have since moved on, or have nothing left to do.
+TEST(Threads, StaleAlarmsNeitherEndALaunchNorChangeIt) {
+  Rig rig(chip("hd5870"), kernel_of(read_own + write_own));
+  rig.wavefronts(256);
+  exec::Executor usual = rig.executor(), disturbed = rig.executor();
+  const events::Counters expected = simulate(usual, rig.config, {{.threads = 1}}).counters;
+
+  TimedRun launch(disturbed, rig.config, {}, {});
+  std::vector<Stage*> stages;
+  std::ranges::copy_if(launch.stages().all(), std::back_inserter(stages),
+                       [](const Stage* stage) { return !stage->blocks().empty(); });
+  std::mt19937 random(1);
+  ASSERT_TRUE(launch.start());
+  while (!launch.is_over()) ASSERT_TRUE(launch.activate(*stages[random() % stages.size()]));
+  const RunResult result = launch.finish();
+  EXPECT_EQ(failure_message(result), "");
+  EXPECT_TRUE(result.counters == expected);
 }
 
 // Its branches, trips and addresses depend on what it reads, so a wrong order would show in the counters too.

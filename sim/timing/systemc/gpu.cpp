@@ -99,29 +99,21 @@ class ChipModule::Scheduling : public sc_core::sc_module {
 
     void hold(Stage* stage) {
       stage_ = stage;
-      armed_ = false;
       alarm_.cancel();
       if (stage != nullptr) stage->attach(this);
     }
 
-    void set(Cycle cycle) override {
-      owner_.armed_ += armed_ ? 0 : 1;
-      armed_ = true;
-      alarm_.notify(owner_.clock.until(cycle));
-    }
+    void set(Cycle cycle) override { alarm_.notify(owner_.clock.until(cycle)); }
 
    private:
     void activate() {
       if (stage_ == nullptr) return;  // The launch failed earlier in this instant.
-      armed_ = false;
-      --owner_.armed_;
       TimedRun& launch = *owner_.run;
-      if (!launch.activate(*stage_) || (owner_.armed_ == 0 && !launch.awaits_outside())) owner_.end(launch.finish());
+      if (!launch.activate(*stage_) || (stage_->due() == never && launch.is_over())) owner_.end(launch.finish());
     }
 
     Scheduling& owner_;
     Stage* stage_ = nullptr;
-    bool armed_ = false;
     sc_core::sc_event alarm_;
   };
 
@@ -143,7 +135,6 @@ class ChipModule::Scheduling : public sc_core::sc_module {
   void end(RunResult outcome) {
     result = std::move(outcome);
     for (StageProcess& process : processes_) process.hold(nullptr);
-    armed_ = 0;
     memory.close(result.counters);
     for (const auto& [link, cut] : cuts) cut->bridge.close(result.counters);
     run.reset();
@@ -156,7 +147,6 @@ class ChipModule::Scheduling : public sc_core::sc_module {
   ChipModule& chip_;
   const bool has_probes_ = !config::active_mechanisms(config, Probe::kind).empty();
   std::deque<StageProcess> processes_;
-  int armed_ = 0;
   sc_core::sc_event requested_;
   exec::Executor* executor_ = nullptr;
   SimulationOptions options_;
