@@ -18,18 +18,19 @@ using Group = std::array<uint32_t, group_threads>;
 // What each thread of a group gets back.
 Group results(Collective collective, const Group& words, uint32_t lanes) {
   std::array<uint64_t, most_wavefronts> odd{}, rare{};
+  const uint32_t lane_bits = std::countr_zero(lanes), last_lane = lanes - 1;
   uint32_t odd_threads = 0;
   for (size_t thread = 0; thread < group_threads; ++thread) {
-    odd[thread / lanes] |= uint64_t{words[thread] % 2} << thread % lanes;
-    rare[thread / lanes] |= words[thread] % lanes == 0;
+    odd[thread >> lane_bits] |= uint64_t{words[thread] % 2} << (thread & last_lane);
+    rare[thread >> lane_bits] |= (words[thread] & last_lane) == 0;
     odd_threads += words[thread] % 2;
   }
   const auto result = [&](size_t thread) -> uint32_t {
-    const size_t wavefront = thread / lanes;
+    const size_t wavefront = thread >> lane_bits;
     switch (collective) {
       case Collective::vote: return rare[wavefront];
       case Collective::ballot: return odd[wavefront] - (odd[wavefront] >> 32);
-      case Collective::shuffle: return words[wavefront * lanes + words[thread] % lanes];
+      case Collective::shuffle: return words[wavefront * lanes + (words[thread] & last_lane)];
       case Collective::barrier_count: return odd_threads;
       case Collective::none: break;
     }
