@@ -32,7 +32,13 @@ namespace vliw5::exec {
   // Scattered dwords within the reach of an LDS are common, and go through a table of their windows.
   std::array<uint64_t, 128> table;
   const bool sorted = one_dword_each && last_window - first_window < std::ssize(table);
-  if (sorted) {
+  const int32_t first_dword = least >> 2;
+  const bool fits_one_mask = one_dword_each && (most >> 2) - first_dword < 1 << Window::shift;
+  if (fits_one_mask) {
+    uint64_t dwords = 0;
+    for (const uint32_t offset : relative) dwords |= uint64_t{1} << ((static_cast<int32_t>(offset) >> 2) - first_dword);
+    joiner.add(first_dword, dwords);
+  } else if (sorted) {
     std::fill_n(table.begin(), last_window - first_window + 1, 0);
     for (const uint32_t offset : relative) {
       const Window window = Window::split(static_cast<int32_t>(offset) >> 2, 1)[0];
