@@ -82,7 +82,8 @@ py::tuple both_forms(const report::Document& document) { return py::make_tuple(d
 std::function<void(double)> interruptible(py::handle report) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds interval(50);
-  return [report, interval, next = Clock::now() + interval](double share) mutable {
+  const Clock::time_point first = report.is_none() ? Clock::now() + interval : Clock::now();
+  return [report, interval, next = first](double share) mutable {
     if (Clock::now() < next) return;
     const py::gil_scoped_acquire gil;
     try {

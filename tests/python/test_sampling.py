@@ -161,13 +161,16 @@ def test_faults_and_limits_are_those_of_a_full_run():
 
 
 def test_an_interruption_leaves_memory_as_it_was():
+    buffer = vliw5.Buffer(np.arange(THREADS, dtype=np.uint32))
+    memory = buffer.array
+
     def stop(_share):
+        assert (memory != np.arange(THREADS)).any(), "there is nothing to undo yet"
         raise KeyboardInterrupt
 
-    buffer = vliw5.Buffer(np.arange(THREADS, dtype=np.uint32))
     with pytest.raises(KeyboardInterrupt):
         launch("even", STEPS, array=buffer, sample=True, progress=stop)
-    assert (buffer.array == np.arange(THREADS)).all()
+    assert (memory == np.arange(THREADS)).all()
 
 
 def loop(name, numbers, sample, threads=8192, before=lambda buffer, number: None):
