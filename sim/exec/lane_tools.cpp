@@ -118,8 +118,7 @@ HWY_INLINE F wrapped_position(const Lanes& coordinate, int lane, const Axis& axi
 // As bits, a negative number or a NaN is above any size. Adding the bias has turned -0 into +0.
 HWY_INLINE U size_bits(const Axis& axis) { return hn::BitCast(du, real(static_cast<float>(axis.size))); }
 
-LaneMask outside(const Lanes& coordinate, const Axis& shared_axis) {
-  const Axis axis = shared_axis;
+LaneMask outside(const Lanes& coordinate, Axis axis) {
   if (axis.wrap) return 0;
   const U size = size_bits(axis);
   const auto place = [&](int lane) { return hn::BitCast(du, position(coordinate, lane, axis)); };
@@ -129,8 +128,7 @@ LaneMask outside(const Lanes& coordinate, const Axis& shared_axis) {
   return ~zero_lanes(beyond);
 }
 
-LaneMask nearest_texel(Lanes& out, const Lanes& coordinate, const Axis& shared_axis) {
-  const Axis axis = shared_axis;  // A copy, which the stores cannot alias.
+LaneMask nearest_texel(Lanes& out, const Lanes& coordinate, Axis axis) {
   if (axis.wrap) {
     for (int lane = 0; lane < lane_count; lane += width)
       store(address(hn::Floor(wrapped_position(coordinate, lane, axis)), axis), out, lane);
@@ -146,8 +144,7 @@ LaneMask nearest_texel(Lanes& out, const Lanes& coordinate, const Axis& shared_a
   return hn::AllTrue(du, furthest < size_bits(axis)) ? 0 : outside(coordinate, axis);
 }
 
-void texel_pair(Lanes& first, Lanes& second, Lanes& weight, const Lanes& coordinate, const Axis& shared_axis) {
-  const Axis axis = shared_axis;
+void texel_pair(Lanes& first, Lanes& second, Lanes& weight, const Lanes& coordinate, Axis axis) {
   for (int lane = 0; lane < lane_count; lane += width) {
     const F corner = wrapped_position(coordinate, lane, axis) - real(0.5), texel = hn::Floor(corner);
     store(address(texel, axis), first, lane);

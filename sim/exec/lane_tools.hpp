@@ -33,11 +33,11 @@ struct LaneTools {
   // out = min(in + distance, last). Gives the lanes that went past it.
   LaneMask (*limit)(Lanes& out, const Lanes& in, uint32_t distance, uint32_t last);
   // Gives what outside() would.
-  LaneMask (*nearest_texel)(Lanes& out, const Lanes& coordinate, const Axis& axis);
+  LaneMask (*nearest_texel)(Lanes& out, const Lanes& coordinate, Axis axis);
   // The lanes whose coordinate is not on the axis, a NaN among them.
-  LaneMask (*outside)(const Lanes& coordinate, const Axis& axis);
+  LaneMask (*outside)(const Lanes& coordinate, Axis axis);
   // The two texels of a linear filter, and the second one's weight.
-  void (*texel_pair)(Lanes& first, Lanes& second, Lanes& weight, const Lanes& coordinate, const Axis& axis);
+  void (*texel_pair)(Lanes& first, Lanes& second, Lanes& weight, const Lanes& coordinate, Axis axis);
   void (*interpolate)(Lanes& first, const Lanes& second, const Lanes& weight);
   // out = (y * width + x) * texel_bytes.
   void (*texel_offsets)(Lanes& out, const Lanes& x, const Lanes& y, uint32_t width, uint32_t texel_bytes);

@@ -8,14 +8,6 @@
 
 namespace vliw5::exec {
 
-// Where w holds a level or a bias, Mesa is reported to put it in z.
-std::optional<int> reference_channel(isa::FetchOp op) {
-  using enum isa::FetchOp;
-  if (op == SAMPLE_C_L || op == SAMPLE_C_LB || op == SAMPLE_C_G_L || op == SAMPLE_C_G_LB) return 2;
-  if ((op >= SAMPLE_C && op <= SAMPLE_C_G_LZ) || op == GATHER4_C || op == GATHER4_C_O) return 3;
-  return std::nullopt;
-}
-
 void compare(Lanes& texels, const Lanes& references, isa::Comparison comparison, ChannelFormat format) {
   using enum isa::Comparison;
   const bool is_fraction = format == ChannelFormat::unorm8 || format == ChannelFormat::unorm16;

@@ -113,7 +113,7 @@ class TextureFetch {
 
   // Has `fill` write the texel's channels in the order of memory, and passes them on in the resource's.
   template <class Fill>
-  void deliver(Fill fill) const {
+  void deliver(const Fill& fill) const {
     if (texture_.image->channel_map == isa::plain_channel_map && !into_) {
       const Destination out = destination(transfer_, fetch_, texture_.image->channels);
       fill(out.components());

@@ -177,7 +177,7 @@ bool tiles_are_alike(const exec::Image& image, const Layout& layout, int line_sh
 }
 
 // It finds the address of only one texel in each line.
-uint32_t tile_lines(const exec::Access& access, Layout layout, int line_shift, Patterns& patterns,
+uint32_t tile_lines(const exec::Access& access, const Layout& layout, int line_shift, Patterns& patterns,
                     std::vector<Line>& lines) {
   constexpr uint32_t whole_tiles = ~0U << Layout::tile_shift;
   const int first = std::countr_zero(access.lanes);

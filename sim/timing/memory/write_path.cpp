@@ -80,10 +80,11 @@ void WritePath::serve(const LineWrite& request, Cycle now) {
 
 void WritePath::store(const LineWrite& request, Cycle now) {
   flush_at_ = now + combine_cycles_;
+  const PartLine written{request.line, request.bytes, request.lanes == 1};
   if (request.bytes >= least_direct_bytes_)
-    write_out({request.line, request.bytes, request.lanes == 1}, now);
+    write_out(written, now);
   else
-    combine({request.line, request.bytes, request.lanes == 1}, now);
+    combine(written, now);
 }
 
 [[gnu::noinline, gnu::flatten]] void WritePath::combine(PartLine written, Cycle now) {

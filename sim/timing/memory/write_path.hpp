@@ -24,7 +24,8 @@ class WritePath : public Block {
 
  private:
   struct PartLine {
-    uint32_t line, bytes;
+    uint32_t line;
+    uint16_t bytes;
     bool one_lane;  // Its bytes then lie in one burst.
   };
   // A request that waits for an MSHR's line.
