@@ -12,7 +12,10 @@ namespace vliw5::exec {
 inline uint32_t half_to_float(uint32_t half) {
   const uint32_t size = half & 0x7FFF, rebias = (size >= 0x7C00 ? 255 - 31 : 127 - 15) << 23;
   const float denormal = static_cast<float>(static_cast<int32_t>(size)) * 0x1p-24F;
-  return (half & 0x8000) << 16 | (size < 0x400 ? std::bit_cast<uint32_t>(denormal) : (size << 13) + rebias);
+  const uint32_t if_denormal = size < 0x400 ? ~0U : 0;  // With a branch, GCC would not vectorise a loop over lanes.
+  const uint32_t magnitude =
+      (std::bit_cast<uint32_t>(denormal) & if_denormal) | (((size << 13) + rebias) & ~if_denormal);
+  return (half & 0x8000) << 16 | magnitude;
 }
 
 // The float16s of floats, whose denormals count as zero.
