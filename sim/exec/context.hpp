@@ -17,6 +17,7 @@ struct Context {
   const LaneTools& tools = lane_tools();
 
   // The step under way.
+  bool in_usual_mode = false;  // Within a UsualFloatScope.
   Frame frame;
   Outcome outcome;
   std::vector<Lanes> temporaries;

@@ -39,8 +39,8 @@ bool same_state(const Wavefront& a, const Wavefront& b, size_t& hint) {
 }
 
 bool Scout::repeats(LaunchState& launch, uint64_t budget) {
-  const FloatScope scope(control_word({}));
   Context context(launch);
+  const UsualFloatScope scope(context.in_usual_mode);
   const auto is_back_at = [&](const Wavefront& earlier) { return same_state(ahead_, earlier, hint_); };
   try {
     for (uint64_t spent = 0; spent < budget && can_go_on();) {

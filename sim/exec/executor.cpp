@@ -291,6 +291,11 @@ const Outcome& Executor::step(Wavefront& wavefront, events::Cycle now, int pipe)
   return outcome;
 }
 
+std::optional<UsualFloatScope> Executor::hold_float_mode() {
+  if (launch_->options.before_bundle) return std::nullopt;
+  return std::optional<UsualFloatScope>(std::in_place, context_->in_usual_mode);
+}
+
 uint64_t Executor::wavefronts_finished() const { return context_->wavefronts_finished; }
 bool Executor::seems_endless() const { return context_->repeats.suspicious(); }
 

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "sim/events/work.hpp"
+#include "sim/exec/alu/float_mode.hpp"
 #include "sim/exec/bindings.hpp"
 #include "sim/exec/kernel.hpp"
 #include "sim/exec/step.hpp"
@@ -60,6 +62,8 @@ class Executor {
   // Runs an independent step before its time. If that time never comes, take_back() removes it from work().
   const Outcome& step_early(Wavefront& wavefront, Receipt& receipt);
   void take_back(const Receipt& receipt);
+  // Makes the steps within it faster. There is none if they call users' code.
+  std::optional<UsualFloatScope> hold_float_mode();
 
   uint64_t wavefronts_finished() const;
   // Some wavefront has come back to an earlier state. Then, between steps, ask whether the launch can never end.

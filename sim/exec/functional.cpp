@@ -47,6 +47,7 @@ class RoundRobin {
 
   // The first wavefront is the first to leave a barrier, as when timed. Published kernels with races rely on that.
   void step_members(Simd& simd, const Group& group) {
+    const auto scope = executor_.hold_float_mode();
     for (Wavefront* wavefront : group.members)
       for (int step = 0; step < steps_in_a_turn && !wavefront->finished && !wavefront->at_barrier; ++step) {
         const auto& outcome = executor_.step(*wavefront, simd.now);

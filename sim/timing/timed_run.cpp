@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "sim/config/registry.hpp"
-#include "sim/exec/alu/float_mode.hpp"
 #include "sim/exec/inspection.hpp"
 #include "sim/timing/memory/host_link.hpp"
 #include "support/errors.hpp"
@@ -82,8 +81,8 @@ bool TimedRun::activate(Stage& stage) {
 
 // The host is slow to take on the chip's rules for floats, so it keeps them from one step to the next where it can.
 void TimedRun::run(Stage& stage) {
-  std::optional<exec::FloatScope> scope;
-  if (&stage == &chip_.stages.shader && !calls_users_code_) scope.emplace(exec::control_word({}));
+  const bool only_executes = &stage == &chip_.stages.shader && !calls_users_code_;
+  const auto scope = only_executes ? executor_.hold_float_mode() : std::nullopt;
   stage.activate(context_.last_cycle);
 }
 

@@ -63,7 +63,7 @@ void GroupRunner::run(Turn& turn, size_t quota, Tape& tape) {
     members_[i].spent = (turn.resting >> i & 1) != 0 ? quota : 0;
   }
 
-  const FloatScope scope(control_word({}));
+  const UsualFloatScope scope(context_.in_usual_mode);
   for (bool any = true; std::exchange(any, false);)
     for (Wavefront* wavefront : wavefronts) any |= advance(running, *wavefront, quota);
   if (running.repeats && running.repeats->suspicious()) throw SeemsEndless();

@@ -3,6 +3,8 @@
 #include <xmmintrin.h>
 
 #include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "sim/arithmetic/soft_float.hpp"
 
@@ -32,8 +34,7 @@ inline void switch_mode(arithmetic::Mode mode, const void* results) {
   asm volatile("" : : "r"(results) : "memory");
 }
 
-// Restores the caller's control word on every way out, because NumPy shares the thread. Loading the word is slow, so a
-// scope around many clauses spares each of them that.
+// Restores the caller's control word on every way out, because NumPy shares the thread.
 class FloatScope {
  public:
   explicit FloatScope(uint32_t word) : saved_(_mm_getcsr()), switched_(differ(saved_, word)) {
@@ -50,6 +51,20 @@ class FloatScope {
 
   uint32_t saved_;
   bool switched_;
+};
+
+// A FloatScope of the usual mode. Even reading the word is slow, so one around many steps spares those within it that.
+// `held` says whether there is one. No user's code may run inside.
+class UsualFloatScope {
+ public:
+  explicit UsualFloatScope(bool& held) : held_(held) {
+    if (!std::exchange(held, true)) outermost_.emplace(control_word({}));
+  }
+  ~UsualFloatScope() { held_ = !outermost_; }
+
+ private:
+  bool& held_;
+  std::optional<FloatScope> outermost_;
 };
 
 }  // namespace vliw5::exec

@@ -11,7 +11,8 @@ void run_ops(Context& context, Wavefront& wavefront, const Segment& segment, std
   if (inactive)
     for (const uint32_t index : segment.written) context.tools.copy(context.saved[index], wavefront.gprs[index]);
   {
-    const FloatScope scope(context.launch.lowered->control_word);
+    std::optional<FloatScope> scope;
+    if (!context.in_usual_mode || !segment.in_usual_mode) scope.emplace(context.launch.lowered->control_word);
     for (const MicroOp& op : ops) op.run(op, context.frame);
   }
   if (inactive)

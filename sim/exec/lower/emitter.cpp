@@ -134,6 +134,8 @@ void Emitter::end_clause(Clause& clause) {
         if (out.area() == Area::gprs && std::ranges::count(segment.written, out.index()) == 0)
           segment.written.push_back(out.index());
     }
+    segment.in_usual_mode = lowered_.control_word == control_word({}) &&
+                            std::ranges::count(segment.ops, &set_control_word, &MicroOp::run) == 0;
   }
   segments_.clear();
 }

@@ -34,6 +34,7 @@ struct Constant {
 struct Segment {
   std::vector<MicroOp> ops;
   std::vector<uint32_t> written;  // In Area::gprs. Inactive lanes get these back.
+  bool in_usual_mode = false;     // Of rounding and denormals, throughout.
   bool ends_at_barrier = false;
   uint32_t barrier_line = 0;
 

@@ -59,7 +59,7 @@ void vertex_fetch(const Transfer& transfer, const isa::FetchInstruction& fetch) 
 }
 
 void run_fetch_clause(Context& context, Wavefront& wavefront, const isa::CfInstruction& cf) {
-  const FloatScope scope(control_word({}));
+  const UsualFloatScope scope(context.in_usual_mode);
   ++context.work.fetch_clauses;
   context.work.fetches += cf.fetches.size();
   for (const isa::FetchInstruction& fetch : cf.fetches) {

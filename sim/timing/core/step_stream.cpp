@@ -1,6 +1,5 @@
 #include "sim/timing/core/step_stream.hpp"
 
-#include "sim/exec/alu/float_mode.hpp"
 #include "sim/exec/wavefront.hpp"
 #include "support/errors.hpp"
 
@@ -62,7 +61,7 @@ void StepStream::execute_early(ExecutionContext& context) {
   tape_.clear();
   receipts_.clear();
   replayed_ = 0;
-  const exec::FloatScope scope(exec::control_word({}));
+  const auto scope = context.executor.hold_float_mode();
   const exec::Next& next = wavefront_->next;
   while (receipts_.size() < most_steps && tape_.size() < most_bytes && next.independent) {
     const uint32_t cf_address = next.cf_address;
