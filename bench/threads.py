@@ -32,7 +32,7 @@ class Job:
         return statistics.mean(float(json.loads(run.communicate()[0])["host"]["seconds"]) for run in runs)
 
 
-def long_size(workload: str, chip: str, size: int, seconds: float) -> int | None:
+def long_size(workload: str, chip: str, size: int, most: int, seconds: float) -> int | None:
     """None if no size makes it take so long."""
 
     def took(tried: int) -> float:
@@ -40,10 +40,13 @@ def long_size(workload: str, chip: str, size: int, seconds: float) -> int | None
 
     try:
         half, whole = took(size // 2), took(size)
+        while whole < seconds / 16 and 2 * size <= most:  # A short run is mostly fixed costs.
+            size *= 2
+            half, whole = whole, took(size)
     except vliw5.InputError:
         return None
     power = round(math.log2(whole / half))
-    return math.ceil(size * (seconds / whole) ** (1 / power)) if power > 0 else None
+    return min(most, math.ceil(size * (seconds / whole) ** (1 / power))) if power > 0 else None
 
 
 @contextmanager
@@ -54,13 +57,20 @@ def busy_cores() -> Iterator[None]:
         yield
 
 
+def alone_and_threaded(job: Job) -> tuple[float, float]:
+    """Medians of three turns, since the first run of a size finds the host's memory cold."""
+    alone, threaded = zip(*((job.seconds("--threads=1"), job.seconds()) for _ in range(3)), strict=True)
+    return statistics.median(alone), statistics.median(threaded)
+
+
 def measure(job: Job, busy: bool) -> dict[str, float]:
-    alone = job.seconds("--threads=1")
-    figures = {"seconds": alone, "threads": alone / job.seconds()}
+    alone, threaded = alone_and_threaded(job)
+    figures = {"seconds": alone, "threads": alone / threaded}
     if busy:
         figures["separate runs"] = CORES * alone / job.seconds("--threads=1", copies=CORES)
         with busy_cores():
-            figures["threads when busy"] = job.seconds("--threads=1") / job.seconds()
+            alone, threaded = alone_and_threaded(job)
+        figures["threads when busy"] = alone / threaded
     return figures
 
 
@@ -76,9 +86,10 @@ def main() -> None:
     parser.add_argument("--busy", action="store_true", help="also time separate runs, and threads on busy cores")
     options = parser.parse_args()
     rows = []
-    sizes = vliw5.workloads()["default_size"]
+    sizes = vliw5.workloads()[["default_size", "max_size"]]
     for name in options.workloads or sizes.index:
-        size = long_size(name, options.chip, int(sizes[name]), seconds=1.2)
+        usual, most = sizes.loc[name]
+        size = long_size(name, options.chip, int(usual), int(most), seconds=1.2)
         if size is None:
             continue
         rows.append(measure(Job(options.program, name, options.chip, size), options.busy))
