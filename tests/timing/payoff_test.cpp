@@ -32,5 +32,18 @@ TEST(Payoff, KeepsTheChipSplitOnlyWhileThatIsFaster) {
   EXPECT_LT(share_split(0.1), 0.02);
 }
 
+TEST(Payoff, SeldomInvitesAPartnerThatItKeepsMissing) {
+  const Payoff::Moment start;
+  Payoff payoff(start);
+  int invitations = 0;
+  for (auto now = start.host; now < start.host + 1s; now += 50us) {
+    if (!payoff.may_split(now)) continue;
+    ++invitations;
+    payoff.note_missed_partner(now);
+  }
+  EXPECT_LT(invitations * 50us, 20ms);
+  EXPECT_GT(invitations, 100);
+}
+
 }  // namespace
 }  // namespace vliw5::timing

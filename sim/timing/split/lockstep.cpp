@@ -33,9 +33,9 @@ void Lockstep::report(State state) {
 }
 
 // False if it has left.
-bool Lockstep::await_window() {
+bool Lockstep::await_window(State if_none_comes) {
   report(waiting);
-  return spin_while(waiting) || !change(waiting, absent);
+  return spin_while(waiting) || !change(waiting, if_none_comes);
 }
 
 }  // namespace vliw5::timing

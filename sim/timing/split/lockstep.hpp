@@ -11,6 +11,7 @@ class Lockstep {
  public:
   // The leader's side.
   bool invite() { return change(absent, invited); }  // False if the last invitation still holds.
+  bool missed_partner() { return state_.load(std::memory_order_relaxed) == missed && change(missed, absent); }
   void await_answer() const { state_.wait(invited); }
   bool partner_waits() const { return state_.load(std::memory_order_relaxed) == waiting; }
   bool begin_window() { return change(waiting, working); }  // False if the partner has left.
@@ -18,19 +19,20 @@ class Lockstep {
 
   // The partner's answer to an invitation. It calls `work` in each window.
   void serve(auto work, auto is_wanted_elsewhere) {
-    while (!is_wanted_elsewhere()) {
-      if (!await_window()) return;
+    for (State if_none_comes = missed; !is_wanted_elsewhere(); if_none_comes = absent) {
+      if (!await_window(if_none_comes)) return;
       work();
     }
     report(absent);
   }
 
  private:
-  enum State : uint32_t { absent, invited, waiting, working };
+  // A partner is `missed` if it leaves for want of a first window.
+  enum State : uint32_t { absent, invited, waiting, working, missed };
 
   bool change(State from, State to) { return state_.compare_exchange_strong(from, to); }
   void report(State state);
-  bool await_window();
+  bool await_window(State if_none_comes);
   bool spin_while(State state) const;
 
   std::atomic<State> state_ = absent;

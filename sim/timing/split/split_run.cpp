@@ -67,6 +67,7 @@ SplitRun::SplitRun(WiredChip& chip, exec::Crew& crew, Cycle last_cycle, bool eag
 }
 
 void SplitRun::invite() {
+  if (meeting_->lockstep.missed_partner()) payoff_.note_missed_partner(Payoff::Clock::now());
   wants_partner_ = crew_.members() > 1 && (eager_ || payoff_.may_split(Payoff::Clock::now()));
   if (!wants_partner_ || !meeting_->lockstep.invite()) return;
   // `this` is used only within a window, which the run waits for.
