@@ -13,7 +13,10 @@ namespace vliw5::exec {
 
 using LaneMask = uint64_t;
 
-struct alignas(64) Lanes : std::array<uint32_t, isa::wavefront_lanes> {};
+struct alignas(64) Lanes : std::array<uint32_t, isa::wavefront_lanes> {
+  // Were it trivial, GCC 12 would align the temporary of `x = f()` to only 16 bytes, and vector code in f would fault.
+  constexpr ~Lanes() {}  // NOLINT(modernize-use-equals-default)
+};
 
 enum class Unit : uint8_t {
   control,  // Jumps, loops, pushes and pops; also any clause that no lane is active for.

@@ -68,5 +68,28 @@ TEST(LanePatterns, BankConflictsAreTheDifferentDwordsOfEachHalfsBusiestBank) {
   }
 }
 
+[[gnu::noinline]] Lanes holding_own_address() {
+  Lanes lanes{};
+  const Lanes* volatile place = &lanes;  // Or the compiler would take the alignment for granted.
+  lanes[0] = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(place));
+  return lanes;
+}
+
+[[gnu::noinline]] void assign_result(Lanes& lanes) { lanes = holding_own_address(); }
+
+template <size_t bytes>
+[[gnu::noinline]] uint32_t result_address_below() {
+  static Lanes lanes;
+  std::array<volatile char, bytes> padding{};
+  assign_result(lanes);
+  return lanes[0] + padding[0];
+}
+
+TEST(Lanes, AreAlignedAsAResultAtAnyDepthOfTheStack) {
+  for (const uint32_t address :
+       {result_address_below<16>(), result_address_below<32>(), result_address_below<48>(), result_address_below<64>()})
+    EXPECT_EQ(address % alignof(Lanes), 0);
+}
+
 }  // namespace
 }  // namespace vliw5::exec

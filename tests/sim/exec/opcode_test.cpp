@@ -287,7 +287,8 @@ struct RandomLanes {
     frame.set_area(Area::gprs, gprs.data());
     const FloatScope scope(control_word(mode));
     behaviour(op, frame);
-    return {gprs[8], gprs[9]};
+    std::array results{gprs[8], gprs[9]};  // GCC 12 fails on returning the list itself.
+    return results;
   }
 
   uint64_t pair(size_t first, int lane) const { return gprs[first][lane] | uint64_t{gprs[first + 1][lane]} << 32; }
