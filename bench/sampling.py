@@ -48,7 +48,7 @@ def cases(scale: float) -> dict[str, str]:
         "sort-emulated": f"sort-emulated --chip hd4870 --size {size(1 << 25, 1, 256)}",
         "gather": threads("gather", "hd5870", size(4_800_000, 1, 256), 256, *table, 48),
         "triangle": threads("triangle", "hd5870", size(1_450_000, 2), 64, 160),
-        "mandelbrot": f"mandelbrot --chip hd3870 --size {size(16384, 2)}",
+        "mandelbrot": f"mandelbrot --chip hd3870 --size {min(size(16384, 2), 16384)}",
         "gram": square("gram", "hd5870", size(1152, 3), "32x8", 2),
         "nbody": f"nbody --chip hd4870 --size {size(81920, 2)}",
         "sgemm": f"sgemm --chip hd3870 --size {size(3584, 3)}",
