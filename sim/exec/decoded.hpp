@@ -10,7 +10,7 @@ namespace vliw5::exec {
 
 // What went wrong when a kernel's launches ran on several host threads.
 struct Past {
-  std::atomic<bool> wrote_an_input, needed_one_thread;
+  std::atomic<bool> guessed_wrong, needed_one_thread;
   std::atomic<bool> checks_cost_too_much;  // In functional mode.
 };
 

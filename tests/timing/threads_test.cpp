@@ -120,6 +120,21 @@ TEST(Threads, ServeALaunchThatWritesWhatItHasReadForLong) {
   EXPECT_TRUE(expect_equal_figures({chip("hd5870"), kernel_of(body), 16}, {2}));
 }
 
+// The later groups come when the array has long been taken for one that is only added to.
+TEST(Threads, ServeOrUndoALaunchThatLongOnlyAdds) {
+  const auto with_late = [](const std::string& access) {
+    const std::string source =
+        "il_cs_2_0\ndcl_num_thread_per_group 256\ndcl_raw_uav_id(1)\ndcl_literal l0, 2, 65000, 0, 0x3FFFC\n"
+        "ishl r0.x, vAbsTidFlat.x, l0.x\niand r1.x, r0.x, l0.w\nuav_add_id(1) r1.x, l0.y\n"
+        "uge r2.x, vAbsTidFlat.x, l0.y\nif_logicalnz r2.x\n" +
+        access + "endif\nend\n";
+    return Experiment{chip("hd5870"), source, 1024};
+  };
+  EXPECT_TRUE(expect_equal_figures(with_late(""), {2}));
+  EXPECT_TRUE(expect_equal_figures(with_late("uav_raw_store_id(1) mem.x, r1.x, l0.x\n"), {2}));
+  EXPECT_FALSE(expect_equal_figures(with_late("uav_raw_load_id(1) r3.x, l0.z\nuav_add_id(1) r1.x, r3.x\n"), {2}));
+}
+
 TEST(Threads, LeaveTheSameMemoryAndMessageAfterAFault) {
   const std::string some_skip_the_barrier =
       "ult r1.x, r0.x, l1.z\nult r1.y, r0.y, l0.w\nior r1.x, r1.x, r1.y\nif_logicalnz r1.x\n" + barrier + "endif\n";

@@ -12,12 +12,9 @@ RunningGroup::RunningGroup(const LaunchState& launch) : footprint(launch.demand.
   add_members(launch, group);
 }
 
-GroupRunner::GroupRunner(LaunchState& launch, std::deque<Region>& regions, bool guesses_inputs,
+GroupRunner::GroupRunner(LaunchState& launch, std::deque<Region>& regions, bool guesses,
                          std::unique_ptr<Recorder> recorder)
-    : context_(launch),
-      guard_(regions, guesses_inputs),
-      recorder_(std::move(recorder)),
-      members_(launch.demand.wavefronts) {
+    : context_(launch), guard_(regions, guesses), recorder_(std::move(recorder)), members_(launch.demand.wavefronts) {
   context_.guard = &guard_;
 }
 

@@ -46,8 +46,7 @@ struct TurnHeader {
 // Gives groups their turns, on one host thread.
 class GroupRunner {
  public:
-  GroupRunner(LaunchState& launch, std::deque<Region>& regions, bool guesses_inputs,
-              std::unique_ptr<Recorder> recorder);
+  GroupRunner(LaunchState& launch, std::deque<Region>& regions, bool guesses, std::unique_ptr<Recorder> recorder);
 
   // A quota counts each byte of a wavefront's tape once, and each step or pass twice. It throws what RaceGuard does,
   // SeemsEndless, and ProgramFault.

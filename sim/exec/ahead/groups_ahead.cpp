@@ -75,7 +75,7 @@ class GroupsAhead::State {
   State(Executor& executor, const RunControl& control, size_t residents, MakeRecorder make_recorder)
       : executor_(executor),
         launch_(*executor.launch_),
-        guesses_inputs_(!launch_.kernel.past.wrote_an_input),
+        guesses_(!launch_.kernel.past.guessed_wrong),
         make_recorder_(std::move(make_recorder)),
         must_pay_(!make_recorder_ && !control.threads_for_any_size),
         threads_(threads_of(control)),
@@ -96,7 +96,7 @@ class GroupsAhead::State {
     if (checks_cost_too_much_)
       past.checks_cost_too_much = true;
     else if (guessed_wrong_)
-      past.wrote_an_input = true;
+      past.guessed_wrong = true;
     else
       past.needed_one_thread = true;
   }
@@ -196,7 +196,7 @@ class GroupsAhead::State {
         if (!failed_) runner->run(turn, batch.quota, batch.tape);
       batch.took = thread_cpu_time() - start;
       batch.windows_claimed = runner->windows_claimed() - claimed_before;
-    } catch (const WriteToInput&) {
+    } catch (const WrongGuess&) {
       guessed_wrong_ = failed_ = true;
     } catch (...) {
       failed_ = true;
@@ -206,8 +206,7 @@ class GroupsAhead::State {
   }
 
   std::unique_ptr<GroupRunner> make_runner() {
-    return std::make_unique<GroupRunner>(launch_, regions_, guesses_inputs_,
-                                         make_recorder_ ? make_recorder_() : nullptr);
+    return std::make_unique<GroupRunner>(launch_, regions_, guesses_, make_recorder_ ? make_recorder_() : nullptr);
   }
 
   void wait_for(const Batch& batch) {
@@ -274,7 +273,7 @@ class GroupsAhead::State {
 
   Executor& executor_;
   LaunchState& launch_;
-  const bool guesses_inputs_;
+  const bool guesses_;
   const MakeRecorder make_recorder_;
   const bool must_pay_;
   const size_t threads_, residents_;

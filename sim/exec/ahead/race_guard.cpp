@@ -3,11 +3,16 @@
 #include <algorithm>
 
 namespace vliw5::exec {
+namespace {
 
-// What counts for a region being an input, if nothing has written it so far. A wrong guess costs a second attempt.
-constexpr uint64_t window_read = 1, window_read_by_several_groups = 256, group_ended = 8192, enough_signs = 65536;
+// What counts for a region having only one use, if it has had no other so far. A wrong guess costs a second attempt.
+constexpr uint64_t window_used = 1, window_used_by_several_groups = 256, group_ended = 8192, enough_signs = 65536;
 
-RaceGuard::RaceGuard(std::deque<Region>& regions, bool guesses_inputs) : guesses_inputs_(guesses_inputs) {
+int64_t window_of(int64_t origin, uint32_t offset) { return (origin + offset / 4) >> Window::shift; }
+
+}  // namespace
+
+RaceGuard::RaceGuard(std::deque<Region>& regions, bool guesses) : guesses_(guesses) {
   for (Region& region : regions) watched_.push_back({&region});
 }
 
@@ -19,12 +24,12 @@ void RaceGuard::follow(const Wavefront& wavefront, Footprint& of_its_group) {
 
 void RaceGuard::end_group() {
   for (Watched& watched : watched_)
-    if (watched.signs_of_input > 0) note_sign_of_input(watched, group_ended);
+    if (watched.signs_of_one_use > 0) note_sign_of_one_use(watched, group_ended);
 }
 
-void RaceGuard::note_sign_of_input(Watched& watched, uint64_t weight) const {
-  watched.signs_of_input += weight;
-  if (guesses_inputs_ && watched.signs_of_input >= enough_signs) watched.region->take_for_input();
+void RaceGuard::note_sign_of_one_use(Watched& watched, uint64_t weight) const {
+  watched.signs_of_one_use += weight;
+  if (guesses_ && watched.signs_of_one_use >= enough_signs) watched.region->reserve();
 }
 
 RaceGuard::Watched* RaceGuard::find(const std::byte* memory) {
@@ -36,18 +41,20 @@ RaceGuard::Watched* RaceGuard::find(const std::byte* memory) {
   Watched* watched = find(memory);
   if (watched == nullptr) return;
   Region& region = *watched->region;
-  if (use != Use::read)
-    region.begin_writes();
-  else if (region.is_input())
+  const int64_t origin = region.first_dword(memory);
+  if (!region.admit(use)) {
+    if (use == Use::add)
+      for (const uint32_t offset : offsets) region.keep(window_of(origin, offset));
     return;
+  }
 
   uint64_t signs = 0;
-  windows_.for_each(region.first_dword(memory), offsets, bytes, [&](Window window) {
+  windows_.for_each(origin, offsets, bytes, [&](Window window) {
     const bool shared = footprint_->touch_memory(wavefront_, use, window, region);
-    signs += shared ? window_read_by_several_groups : window_read;
+    signs += shared ? window_used_by_several_groups : window_used;
     ++windows_claimed_;
   });
-  if (use == Use::read) note_sign_of_input(*watched, signs);
+  if (use != Use::write) note_sign_of_one_use(*watched, signs);
 }
 
 [[gnu::flatten]] void RaceGuard::touch_lds(Use use, const Lanes& offsets, uint32_t bytes) {
@@ -57,8 +64,8 @@ RaceGuard::Watched* RaceGuard::find(const std::byte* memory) {
 
 void RaceGuard::touch_pixels(const std::byte* memory, Range offsets, uint32_t bytes) {
   Region& region = *find(memory)->region;
-  const auto window_of = [&](uint32_t offset) { return (region.first_dword(memory) + offset / 4) >> Window::shift; };
-  region.keep(window_of(offsets.least), window_of(offsets.most + bytes - 1));
+  const int64_t origin = region.first_dword(memory);
+  region.keep(window_of(origin, offsets.least), window_of(origin, offsets.most + bytes - 1));
 }
 
 }  // namespace vliw5::exec

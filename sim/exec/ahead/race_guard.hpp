@@ -7,11 +7,11 @@
 namespace vliw5::exec {
 
 // Stops one host thread before any access whose result could depend on the order of the wavefronts, by throwing Race or
-// WriteToInput. Every lane of `offsets` must hold the byte offset of an active lane.
+// WrongGuess. Every lane of `offsets` must hold the byte offset of an active lane.
 class RaceGuard {
  public:
-  // With `guesses_inputs`, a region that looks like an input is taken for one.
-  RaceGuard(std::deque<Region>& regions, bool guesses_inputs);
+  // With `guesses`, it reserves the regions that seem only to be read, or only to be added to.
+  RaceGuard(std::deque<Region>& regions, bool guesses);
 
   void follow(const Wavefront& wavefront, Footprint& of_its_group);
   void end_group();
@@ -26,13 +26,13 @@ class RaceGuard {
  private:
   struct Watched {
     Region* region;
-    uint64_t signs_of_input = 0;
+    uint64_t signs_of_one_use = 0;
   };
-  void note_sign_of_input(Watched& watched, uint64_t weight) const;
+  void note_sign_of_one_use(Watched& watched, uint64_t weight) const;
   Watched* find(const std::byte* memory);
 
   std::vector<Watched> watched_;
-  const bool guesses_inputs_;
+  const bool guesses_;
   WindowFinder windows_;
   Footprint* footprint_ = nullptr;
   uint32_t wavefront_ = 0;

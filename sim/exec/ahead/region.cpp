@@ -29,15 +29,17 @@ int64_t Region::first_dword(const std::byte* memory) const {
 
 int64_t Region::end_window() const { return first_window_ + static_cast<int64_t>(pages_.size() * page_windows); }
 
-void Region::take_for_input() {
-  Role role = role_;
-  if (role == Role::unknown) role_.compare_exchange_strong(role, Role::input);
+bool Region::admit(Use use) {
+  uint32_t uses = uses_;
+  if ((uses & bit_of(use)) == 0) uses = uses_ |= bit_of(use);
+  if ((uses & reserved) == 0) return true;
+  if (uses != (reserved | bit_of(use))) throw WrongGuess();
+  return false;
 }
 
-void Region::begin_writes() {
-  Role role = role_;
-  if (role == Role::unknown) role_.compare_exchange_strong(role, Role::output);
-  if (role == Role::input) throw WriteToInput();
+void Region::reserve() {
+  uint32_t uses = uses_;
+  if (uses == bit_of(Use::read) || uses == bit_of(Use::add)) uses_.compare_exchange_strong(uses, uses | reserved);
 }
 
 SharedClaims& Region::claims(int64_t window) {

@@ -11,8 +11,8 @@
 
 namespace vliw5::exec {
 
-// Thrown in place of a write to a region that has been taken for an input.
-struct WriteToInput {};
+// Thrown in place of an access to a region that has been reserved for another use.
+struct WrongGuess {};
 
 // A stretch of the host's memory that the launch may write. Any thread may use it.
 class Region {
@@ -24,25 +24,29 @@ class Region {
   int64_t first_dword(const std::byte* memory) const;
   int64_t end_window() const;
 
-  // Reads of an input need no claims. Whichever of the next two comes first decides what the region is.
-  void take_for_input();
-  void begin_writes();  // Throws WriteToInput.
-  bool is_input() const { return role_.load(std::memory_order_relaxed) == Role::input; }
+  // Call before each access. Says whether it must claim its dwords. Throws WrongGuess.
+  bool admit(Use use);
+  // If it has only been read, or only added to, it guesses that this will stay so. Such uses cannot race.
+  void reserve();
 
   SharedClaims& claims(int64_t window);
   // Call before a write to these windows, so that restore() can undo it.
   void keep(int64_t first_window, int64_t last_window);
+  void keep(int64_t window) {
+    if (!pages_[page_of(window)].written) keep(window, window);
+  }
   void restore();
   size_t bytes_kept() const { return pages_kept_ * page_bytes; }
 
  private:
-  enum class Role : uint8_t { unknown, input, output };
+  static constexpr uint32_t bit_of(Use use) { return 1U << static_cast<int>(use); }
+  static constexpr uint32_t reserved = 1U << kinds_of_use;
 
   static constexpr size_t page_windows = 256, page_bytes = page_windows * Window::bytes;
   struct Page {
     std::once_flag claimed, kept;
     std::unique_ptr<SharedClaims[]> claims;
-    bool written = false;
+    std::atomic<bool> written = false;
     std::vector<std::byte> before;  // Empty if it held zeros, as most outputs do.
   };
 
@@ -51,7 +55,7 @@ class Region {
 
   const std::span<std::byte> bytes_;
   const int64_t first_window_;
-  std::atomic<Role> role_ = Role::unknown;
+  std::atomic<uint32_t> uses_ = 0;  // A bit for each so far, and `reserved`.
   std::vector<Page> pages_;
   alignas(64) std::atomic<size_t> pages_kept_ = 0;
 };
