@@ -75,8 +75,9 @@ void owned_lds_write(const Transfer& transfer, const isa::FetchInstruction& fetc
 }
 
 void owned_lds_read(const Transfer& transfer, const isa::FetchInstruction& fetch) {
-  const Lanes owner = transfer.read(fetch.src_gpr, fetch.src_rel, fetch.src_sel[0]);
-  const Lanes dword = transfer.read(fetch.src_gpr, fetch.src_rel, fetch.src_sel[1]);
+  // A copy, since a burst may overwrite the register.
+  const auto source = [&](size_t i) -> Lanes { return transfer.read(fetch.src_gpr, fetch.src_rel, fetch.src_sel[i]); };
+  const Lanes owner = source(0), dword = source(1);
   const LaneMask asking = fetch.broadcast ? transfer.lanes & -transfer.lanes : transfer.lanes;
   const Transfer receiving{transfer.context, transfer.wavefront, fetch.broadcast ? all_lanes : transfer.lanes,
                            fetch.line};
