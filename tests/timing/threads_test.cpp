@@ -130,7 +130,7 @@ TEST(Threads, ServeOrUndoALaunchThatLongOnlyAdds) {
         access + "endif\nend\n";
     return Experiment{chip("hd5870"), source, 1024};
   };
-  EXPECT_TRUE(expect_equal_figures(with_late(""), {2}));
+  EXPECT_TRUE(expect_equal_figures(with_late("uav_sub_id(1) l0.z, r0.x\n"), {2}));
   EXPECT_TRUE(expect_equal_figures(with_late("uav_raw_store_id(1) mem.x, r1.x, l0.x\n"), {2}));
   EXPECT_FALSE(expect_equal_figures(with_late("uav_raw_load_id(1) r3.x, l0.z\nuav_add_id(1) r1.x, r3.x\n"), {2}));
 }

@@ -53,7 +53,7 @@ class GroupRunner {
   void run(Turn& turn, size_t quota, Tape& tape);
 
   const Context& context() const { return context_; }
-  uint64_t windows_claimed() const { return guard_.windows_claimed(); }
+  RaceGuard& guard() { return guard_; }
 
  private:
   struct Member {

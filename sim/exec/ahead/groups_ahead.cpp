@@ -20,8 +20,7 @@ struct GroupsAhead::Batch {
   std::vector<Turn> turns;
   size_t untaken = 0, quota = 0;
   Tape tape;
-  Duration took{};
-  uint64_t windows_claimed = 0;
+  Duration took{}, on_checks{};
   std::atomic<bool> done = false;
 };
 
@@ -104,8 +103,11 @@ class GroupsAhead::State {
   void keep() {
     crew_.stop();
     kept_ = true;
-    for (const auto& runner : runners_)
-      if (runner) executor_.add_work(runner->context());
+    for (const auto& runner : runners_) {
+      if (!runner) continue;
+      runner->guard().flush_sums();
+      executor_.add_work(runner->context());
+    }
     executor_.threads_used_ = static_cast<int>(crew_.members());
   }
 
@@ -191,11 +193,11 @@ class GroupsAhead::State {
     try {
       if (!runner) runner = make_runner();
       const Duration start = thread_cpu_time();
-      const uint64_t claimed_before = runner->windows_claimed();
+      const Duration on_earlier_checks = runner->guard().cost();
       for (Turn& turn : batch.turns)
         if (!failed_) runner->run(turn, batch.quota, batch.tape);
       batch.took = thread_cpu_time() - start;
-      batch.windows_claimed = runner->windows_claimed() - claimed_before;
+      batch.on_checks = runner->guard().cost() - on_earlier_checks;
     } catch (const WrongGuess&) {
       guessed_wrong_ = failed_ = true;
     } catch (...) {
@@ -233,9 +235,9 @@ class GroupsAhead::State {
   void check_that_threads_pay(const Batch& batch) {
     using namespace std::chrono_literals;
     spent_ += batch.took;
-    windows_claimed_ += batch.windows_claimed;
+    on_checks_ += batch.on_checks;
     if (spent_ < 1ms) return;
-    Duration on_checks = windows_claimed_ * 70ns;
+    Duration on_checks = on_checks_;
     for (const Region& region : regions_) on_checks += region.bytes_kept() * 700ns / 1024;
     if (3 * on_checks < spent_) return;
     checks_cost_too_much_ = true;
@@ -284,8 +286,7 @@ class GroupsAhead::State {
   std::vector<Batch*> spare_;
   size_t quotas_given_ = 0;
 
-  Duration spent_{};
-  uint64_t windows_claimed_ = 0;
+  Duration spent_{}, on_checks_{};
   bool checks_cost_too_much_ = false;
 
   // First turns.

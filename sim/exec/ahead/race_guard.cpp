@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "sim/exec/lane_tools.hpp"
+
 namespace vliw5::exec {
 namespace {
 
 // What counts for a region having only one use, if it has had no other so far. A wrong guess costs a second attempt.
 constexpr uint64_t window_used = 1, window_used_by_several_groups = 256, group_ended = 8192, enough_signs = 65536;
+
+constexpr std::chrono::nanoseconds claim_cost{70}, shared_add_cost{10};
 
 int64_t window_of(int64_t origin, uint32_t offset) { return (origin + offset / 4) >> Window::shift; }
 
@@ -41,20 +45,28 @@ RaceGuard::Watched* RaceGuard::find(const std::byte* memory) {
   Watched* watched = find(memory);
   if (watched == nullptr) return;
   Region& region = *watched->region;
-  const int64_t origin = region.first_dword(memory);
-  if (!region.admit(use)) {
-    if (use == Use::add)
-      for (const uint32_t offset : offsets) region.keep(window_of(origin, offset));
-    return;
-  }
+  if (!region.admit(use)) return;
 
   uint64_t signs = 0;
-  windows_.for_each(origin, offsets, bytes, [&](Window window) {
+  windows_.for_each(region.first_dword(memory), offsets, bytes, [&](Window window) {
     const bool shared = footprint_->touch_memory(wavefront_, use, window, region);
     signs += shared ? window_used_by_several_groups : window_used;
-    ++windows_claimed_;
+    cost_ += claim_cost;
   });
   if (use != Use::write) note_sign_of_one_use(*watched, signs);
+}
+
+void RaceGuard::add(std::byte* memory, const Lanes& offsets, LaneMask lanes, const Lanes& addends) {
+  Region& region = *find(memory)->region;
+  const int64_t origin = region.first_dword(memory);
+  const bool may_be_read = region.admit(Use::add);
+  for_each_lane(lanes, [&](int lane) {
+    uint32_t& word = *reinterpret_cast<uint32_t*>(memory + offsets[lane]);
+    if (may_be_read) return add_among_threads(word, addends[lane]);
+    if (!sums_.add(word, addends[lane])) return;
+    region.keep(window_of(origin, offsets[lane]));
+    cost_ += shared_add_cost;
+  });
 }
 
 [[gnu::flatten]] void RaceGuard::touch_lds(Use use, const Lanes& offsets, uint32_t bytes) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <chrono>
+
 #include "sim/exec/ahead/footprint.hpp"
+#include "sim/exec/ahead/pending_sums.hpp"
 #include "sim/exec/ahead/window_finder.hpp"
 #include "sim/exec/wavefront.hpp"
 
@@ -21,7 +24,11 @@ class RaceGuard {
   // No two wavefronts share a pixel, so these writes have only to be undoable.
   void touch_pixels(const std::byte* memory, Range offsets, uint32_t bytes);
 
-  uint64_t windows_claimed() const { return windows_claimed_; }  // Of memory.
+  // Does the adds that touch_memory() has let pass. Those to a reserved region may wait for flush_sums().
+  void add(std::byte* memory, const Lanes& offsets, LaneMask lanes, const Lanes& addends);
+  void flush_sums() { sums_.flush(); }
+
+  std::chrono::nanoseconds cost() const { return cost_; }  // Roughly, of guarding memory so far.
 
  private:
   struct Watched {
@@ -37,7 +44,8 @@ class RaceGuard {
   Footprint* footprint_ = nullptr;
   uint32_t wavefront_ = 0;
   bool alone_ = false;  // In its group.
-  uint64_t windows_claimed_ = 0;
+  PendingSums sums_;
+  std::chrono::nanoseconds cost_{};
 };
 
 }  // namespace vliw5::exec

@@ -1,7 +1,6 @@
 #include "sim/exec/memory/atomics.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 
 #include "sim/exec/lane_tools.hpp"
@@ -54,13 +53,6 @@ void apply_atomic(Atomic atomic, std::byte* memory, const Lanes& offsets, LaneMa
       });
     case read: return each([](Word m, Word, Word) { return m; });
   }
-}
-
-void add_among_threads(Atomic atomic, std::byte* memory, const Lanes& offsets, LaneMask lanes, const Lanes& operand) {
-  for_each_lane(lanes, [&](int lane) {
-    const std::atomic_ref word(*reinterpret_cast<Word*>(memory + offsets[lane]));
-    word.fetch_add(atomic == Atomic::add ? operand[lane] : 0 - operand[lane], std::memory_order_relaxed);
-  });
 }
 
 }  // namespace vliw5::exec

@@ -31,9 +31,6 @@ enum class Atomic : uint8_t {
 void apply_atomic(Atomic atomic, std::byte* memory, const Lanes& offsets, LaneMask lanes, const Lanes& first,
                   const Lanes& second, Lanes& old);
 
-// The same for `add` or `sub`, while other host threads may do so too. It gives nothing back.
-void add_among_threads(Atomic atomic, std::byte* memory, const Lanes& offsets, LaneMask lanes, const Lanes& operand);
-
 constexpr bool adds(Atomic atomic) { return atomic == Atomic::add || atomic == Atomic::sub; }
 
 constexpr uint32_t flush_denormal(uint32_t bits) { return bits & 0x7F800000 ? bits : bits & 0x80000000; }

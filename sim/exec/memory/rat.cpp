@@ -23,6 +23,11 @@ Atomic atomic_of(RatOp op) {
   return by_number[static_cast<size_t>(op) % 32];
 }
 
+Lanes negated(Lanes values) {
+  for (uint32_t& value : values) value = 0 - value;
+  return values;
+}
+
 class RatOperation {
  public:
   RatOperation(const Transfer& transfer, const isa::CfInstruction& cf, int burst_step)
@@ -163,7 +168,7 @@ class RatOperation {
     const bool shared = context_.guard != nullptr && adds(atomic);  // No guarded launch has an atomic that returns.
     const auto apply = [&](std::byte* memory, const Lanes& local, LaneMask inside) {
       if (shared)
-        add_among_threads(atomic, memory, local, inside, operand);
+        context_.guard->add(memory, local, inside, atomic == Atomic::add ? operand : negated(operand));
       else
         apply_atomic(atomic, memory, local, inside, first, operand, old);
     };
