@@ -5,6 +5,7 @@
 #define CUDA_VERSION 9000
 #define CUDART_VERSION 9000
 #define __forceinline__ inline
+#define __grid_constant__
 #define __managed__ __device__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
@@ -76,7 +77,10 @@ __device__ int printf(const char* format, ...) asm("printf");
 #define memset __builtin_memset
 template <class T> __INLINE T __ldg(const T* p) { return *p; }
 
-#define tex1D(...) ({ static_assert(false, "CUDA's textures are not supported; pass a pointer"); 0; })
+typedef ulong cudaTextureObject_t;
+#define __NO_TEXTURES static_assert(false, "CUDA's textures are not supported; pass a pointer")
+template <class T, class... Where> __INLINE T tex1D(Where...) { __NO_TEXTURES; }
+#define tex1D(...) ({ __NO_TEXTURES; 0; })
 #define tex1Dfetch tex1D
 #define tex2D tex1D
 #define tex3D tex1D

@@ -171,6 +171,35 @@ def test_votes_and_shuffles_keep_to_a_warp_of_32(chip):
         assert (got[..., column] == values).all(), column
 
 
+@WITH_BARRIERS
+def test_cooperative_groups(chip):
+    source = """#include <cooperative_groups.h>
+    namespace cg = cooperative_groups;
+    __global__ void k(unsigned (*out)[6], const unsigned* in) {
+      __shared__ unsigned turned[96];
+      const cg::thread_block block = cg::this_thread_block();
+      const cg::thread_block_tile<8> tile = cg::tiled_partition<8>(cg::tiled_partition<32>(block));
+      const unsigned t = block.thread_rank(), x = in[t];
+      turned[block.size() - 1 - t] = x;
+      cg::sync(block);
+      unsigned results[] = {turned[t], tile.meta_group_rank(), tile.ballot(x & 1), (unsigned)tile.all(t != 40),
+          tile.shfl(x, 5), tile.shfl_down(x, 3)};
+      for (int i = 0; i < 6; ++i) out[t][i] = results[i]; }"""
+    x = random_words(12, 8)
+    got = run(source, np.zeros((12, 8, 6), np.uint32), x, grid=(48, 2), group=(48, 2), chip=chip)
+    lane, tile = np.arange(8), np.arange(12)[:, None]
+    wanted = [
+        x[::-1, ::-1],
+        tile % 4,
+        ((x & 1) << lane).sum(1, keepdims=True),
+        tile != 5,
+        x[:, [5]],
+        x[:, np.where(lane < 5, lane + 3, lane)],
+    ]
+    for column, values in enumerate(wanted):
+        assert (got[..., column] == values).all(), column
+
+
 def test_integer_intrinsics():
     functions = {
         "__funnelshift_l(a, b, c)": lambda a, b, c: (b << 32 | a) << c % 32 >> 32,
@@ -265,6 +294,7 @@ def test_a_launch_bound_allows_a_large_block():
             {},
             "failed\nk.cu:2:53: error: static assertion failed: CUDA's textures are not supported",
         ),
+        ("__global__ void k(int* a, cudaTextureObject_t t) { *a = tex2D<int>(t, 0, 0); }", {}, "textures are not"),
         ("int main() {", {}, "the file holds no kernel"),
         ("__global__ void (*<<<)();", {}, "k.cu:1:19: error"),
         ("__global__ void k(int* a) {\natomicAdd(a, 1); }", {"chip": "hd4870"}, "k.cu:2"),
