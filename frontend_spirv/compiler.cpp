@@ -87,8 +87,8 @@ Shaders translate_afresh(const Input& input, const isa::Target& target) {
   if (is_spirv(input.bytes) || suffix == ".spv") {
     if (!input.options.empty())
       throw InputError({input.path}, "SPIR-V is already compiled, so it takes no build options");
-    in_context(input.path, [&] { host_words(input.bytes); });  // Its limits come before another program's time.
-    return from_module(input, simplify(input, input.bytes, true), {}, target);
+    const std::string module = in_context(input.path, [&] { return without_language(input.bytes); });
+    return from_module(input, simplify(input, module, true), {}, target);
   }
   if (suffix == ".hlsl") return from_hlsl(input, target);
   if (other_stages.contains(suffix)) refuse_stage(input, other_stages.at(suffix));

@@ -37,8 +37,6 @@ Scalar scalar_of(const Instruction& type) {
 
 bool ends_block(Op op) { return (op >= OpBranch && op <= OpUnreachable) || op == OpTerminateInvocation; }
 
-}  // namespace
-
 std::vector<uint32_t> host_words(std::string_view bytes) {
   if (!is_spirv(bytes)) throw InputError("this is not SPIR-V: it does not start with the magic number");
   if (bytes.size() > max_module_bytes)
@@ -49,6 +47,16 @@ std::vector<uint32_t> host_words(std::string_view bytes) {
   if (words[0] != MagicNumber)
     for (uint32_t& word : words) word = __builtin_bswap32(word);
   return words;
+}
+
+}  // namespace
+
+std::string without_language(std::string_view bytes) {
+  std::vector<uint32_t> words = host_words(bytes);
+  for (auto rest = std::span<const uint32_t>(words).subspan(header_words); !rest.empty();)
+    if (const Instruction in = take_instruction(rest); in.op == OpSource && !in.operands.empty())
+      words[in.operands.data() - words.data()] = SourceLanguageUnknown;
+  return {reinterpret_cast<const char*>(words.data()), bytes.size()};
 }
 
 void malformed(std::string_view what) { throw InputError(fmt::format("the SPIR-V is malformed: {}", what)); }

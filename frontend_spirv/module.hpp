@@ -20,7 +20,8 @@ namespace vliw5::spirv {
 using namespace spv;
 using namespace il::typed;
 
-std::vector<uint32_t> host_words(std::string_view bytes);
+// Spirv-opt refuses a source language that is newer than itself, such as Slang. The limits are checked here too.
+std::string without_language(std::string_view bytes);
 [[noreturn]] void malformed(std::string_view what);
 inline void expect(bool holds, std::string_view otherwise) {
   if (!holds) malformed(otherwise);

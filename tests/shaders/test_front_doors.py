@@ -49,6 +49,14 @@ def test_a_module_without_names_goes_by_its_bindings():
     assert result.outputs["binding2"].tolist() == [21, 43]
 
 
+def test_a_module_from_a_language_that_is_newer_than_the_tools():
+    op_source, glsl, slang = 3 << 16 | 3, 2, 11
+    before, after = spirv().split(np.uint32([op_source, glsl]).tobytes())
+    gpu = vliw5.Device("hd5870")
+    kernel = gpu.load(before + np.uint32([op_source, slang]).tobytes() + after)
+    assert gpu.run(kernel, grid=2, inputs=INPUTS, outputs=["o"]).outputs["o"].tolist() == [21, 43]
+
+
 def test_a_kernel_travels_and_fills_a_resident_buffer():
     gpu, o = vliw5.Device("hd5870"), vliw5.Buffer(np.zeros(2, np.float32))
     gpu.run(pickle.loads(pickle.dumps(load(SCALE))), grid=2, inputs=INPUTS | {"o": o, "unused": 3})
