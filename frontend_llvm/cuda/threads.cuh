@@ -102,21 +102,22 @@ __API uint __ballot_sync(uint members, int vote) { return __ballot(vote) & membe
 __API int __any_sync(uint members, int vote) { return __ballot_sync(members, vote) != 0; }
 __API int __all_sync(uint members, int vote) { return !__any_sync(members, !vote); }
 
-template <class T> __INLINE T __from_lane(T value, uint lane) {
+// What a lane outside `members` gives is undefined, but NVIDIA's own reductions count on 0.
+template <class T> __INLINE T __from_lane(T value, uint lane, uint members) {
   struct Words { uint word[sizeof(T) / 4]; } words = __builtin_bit_cast(Words, value);
   for (uint& word : words.word) {
     __words_of_warp()[__own_lane()] = word;
     word = __words_of_warp()[lane % warpSize];
   }
-  return __builtin_bit_cast(T, words);
+  return ~members >> lane % warpSize & 1 ? T() : __builtin_bit_cast(T, words);
 }
 // A warp is cut into parts of `width` lanes. `place` is the thread's own in its part.
 #define __SHUFFLE(name, source) \
-  template <class T> __INLINE auto name(T value, uint n, uint width = warpSize) { \
+  template <class T> __INLINE auto name##_sync(uint members, T value, uint n, uint width = warpSize) { \
     const uint lane = __own_lane(), place = lane & (width - 1); \
-    return __from_lane(+value, source); \
+    return __from_lane(+value, source, members); \
   } \
-  template <class T> __INLINE auto name##_sync(uint, T value, uint n, uint width = warpSize) { return name(value, n, width); }
+  template <class T> __INLINE auto name(T value, uint n, uint width = warpSize) { return name##_sync(~0U, value, n, width); }
 __SHUFFLE(__shfl, lane - place + (n & (width - 1)))
 __SHUFFLE(__shfl_up, n <= place ? lane - n : lane)
 __SHUFFLE(__shfl_down, n < width - place ? lane + n : lane)

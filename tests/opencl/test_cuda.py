@@ -171,6 +171,13 @@ def test_votes_and_shuffles_keep_to_a_warp_of_32(chip):
         assert (got[..., column] == values).all(), column
 
 
+def test_a_lane_outside_a_shuffles_mask_gives_0():
+    source = """__global__ void k(int* out) {
+      const int t = threadIdx.x, x = __shfl_xor(t + 1, 1);
+      if (t < 4) out[t] = __shfl_down_sync(15, x, 2); }"""
+    assert run(source, np.zeros(4, np.int32), grid=32, group=32).tolist() == [4, 3, 0, 0]
+
+
 @WITH_BARRIERS
 def test_cooperative_groups(chip):
     source = """#include <cooperative_groups.h>
