@@ -4,6 +4,7 @@
 #define __CUDACC__ 1
 #define CUDA_VERSION 9000
 #define CUDART_VERSION 9000
+#define _POSIX_VERSION 200809L  // Host code stops with #error if unistd.h, which is left out, has not given this.
 #define __forceinline__ inline
 #define __grid_constant__
 #define __managed__ __device__

@@ -256,6 +256,10 @@ def test_build_options():
 
 WHOLE_PROGRAM = """#include <cuda_runtime.h>
 #include <vector>
+#include <unistd.h>
+#if _POSIX_VERSION < 200112L
+#error no timer
+#endif
 #include "scale.h"
 namespace app {
 struct Scale {
