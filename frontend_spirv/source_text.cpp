@@ -268,7 +268,9 @@ std::string prelude(const Declared& declared) {
   return declared.has_doubles ? all + extremes_of_doubles() : all;
 }
 
-bool is_position(const std::string& semantic) { return is_among(to_lower(semantic), {"sv_position", "position"}); }
+bool is_position(const std::string& colon, const std::string& semantic) {
+  return colon == ":" && is_among(to_lower(semantic), {"sv_position", "position"});
+}
 
 // Of the function that starts at `first`, whose parameters and body start at those brackets.
 std::string_view stage_of(Tokens& t, size_t first, size_t open, size_t body, const Names& vertices) {
@@ -277,9 +279,9 @@ std::string_view stage_of(Tokens& t, size_t first, size_t open, size_t body, con
     if (to_lower(attribute) == "maxvertexcount") return "geometry";
     if (to_lower(attribute) == "domain") return "tessellation";
   }
-  bool gives_position = vertices.contains(t[open - 2]) || (t[body - 2] == ":" && is_position(t[body - 1]));
+  bool gives_position = vertices.contains(t[open - 2]) || is_position(t[body - 2], t[body - 1]);
   for (size_t i = open; i < body; ++i)
-    gives_position |= t[i] == "out" && (vertices.contains(t[i + 1]) || (t[i + 3] == ":" && is_position(t[i + 4])));
+    gives_position |= t[i] == "out" && (vertices.contains(t[i + 1]) || is_position(t[i + 3], t[i + 4]));
   return gives_position ? "vertex" : "pixel";
 }
 
@@ -299,7 +301,7 @@ Hlsl outline(Tokens& t) {
     } else if (keyword != head.end()) {
       const std::string& name = t[first + (keyword - head.begin()) + 1];
       if (std::ranges::count(inside, "packoffset") > 0) hlsl.dialect.placed_buffers.insert(name);
-      if (std::ranges::any_of(inside, is_position)) vertices.insert(name);
+      if (std::ranges::adjacent_find(inside, is_position) != inside.end()) vertices.insert(name);
     } else if (t[open] == "(" && t[body] == "{") {
       hlsl.functions.push_back({t[open - 1], stage_of(t, first, open, body, vertices)});
     } else if (std::ranges::any_of(head, [&](auto& word) { return untyped.contains(word); })) {

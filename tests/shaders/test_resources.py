@@ -116,7 +116,7 @@ def test_a_resource_in_a_structure_whose_method_uses_it():
 @pytest.mark.parametrize("chip", ["hd2900xt", "hd3870", "hd4870", "hd5870", "hd6970"])
 def test_a_pixel_shader(chip):
     shader = """Texture2D t; SamplerState s; float least;
-        struct Out { float4 colour : SV_Target0; float2 place : SV_Target1; };
+        struct Out { float4 colour : SV_Target0; float2 position : SV_Target1; };
         Out main(float4 p : SV_Position, float2 uv : TEXCOORD0) {
           Out o = {t.Sample(s, uv), p.xy + ddx(uv.x)};
           clip(o.colour.r - least);
@@ -124,12 +124,12 @@ def test_a_pixel_shader(chip):
         }"""
     t = np.random.default_rng(1).random((8, 16, 4), np.float32)
     kept = t[..., :1] >= 0.5
-    outputs = ["SV_Target0", "place"]
+    outputs = ["SV_Target0", "position"]
     result = vliw5.Device(chip).run(
         load(shader, chip=chip), domain=(16, 8), inputs={"t": t, "least": 0.5}, outputs=outputs
     )
     assert_array_equal(result.outputs["SV_Target0"], t * kept)
-    assert_array_equal(result.outputs["place"], (np.dstack(np.meshgrid(range(16), range(8))) + 0.5 + 1 / 16) * kept)
+    assert_array_equal(result.outputs["position"], (np.dstack(np.meshgrid(range(16), range(8))) + 0.5 + 1 / 16) * kept)
     assert result.stats["work"]["surviving_pixels"] == kept.sum()
 
 
