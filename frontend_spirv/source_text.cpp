@@ -252,6 +252,7 @@ std::string prelude(const Declared& declared) {
   std::string all = "static uint vliw5_unused, vliw5_count; static int vliw5_one = 1;\n";
   all += fmt::format("groupshared int {}, {}, {};\n", mark::mul, mark::update, mark::stride);
   all += fmt::format("#define vliw5_marked_mul(a, b) (mul(a, b) * {})\n", mark::mul);
+  if (!declared.functions.contains("select")) all += "#define select(test, a, b) ((test) ? (a) : (b))\n";
   if (!declared.functions.contains("lit"))
     all += "float4 lit(float l, float h, float m) { return float4(1, max(l, 0), min(l, h) < 0 ? 0 : pow(h, m), 1); }\n";
   for (const std::string_view width : {"", "2", "3", "4"})

@@ -40,6 +40,7 @@ def test_intrinsics_of_floats():
         "determinant(float3x3(x, y, 1, 2, x, 0, 0, 1, y))": x * x * y - 2 * y * y + 2,
         "dot(float2x2(x, 2, 3, y)._11_22, float2(1, 10))": x + 10 * y,
         "lit(x, y, 3).z": np.where((x < 0) | (y < 0), 0, y**3),
+        "select(float2(x, y) > 0, float2(1, y), x).y": np.where(y > 0, y, x),
     }
     for (expression, values), row in zip(wanted.items(), evaluate(wanted, "float", x, y), strict=True):
         assert_allclose(row, values, rtol=1e-5, atol=1e-4, err_msg=expression)
