@@ -75,6 +75,7 @@ __API ulong atomicXor(ulong* p, ulong x) __UPDATE(__locking, old ^ x)
 // A warp is 32 threads of a wavefront. They run in lockstep, so they exchange words in shared memory without a barrier.
 __API void __syncwarp(uint = 0) { __has_warps() ? __threadfence() : __refuse_warps(); }
 __API uint __thread_in_block() { return __umul24(__umul24(threadIdx.z, blockDim.y) + threadIdx.y, blockDim.x) + threadIdx.x; }
+__API uint __block_size() { return blockDim.x * blockDim.y * blockDim.z; }
 __API uint __own_lane() { return __thread_in_block() % warpSize; }
 __API volatile uint* __words_of_warp() {
   __shared__ uint words[1024];
@@ -125,7 +126,7 @@ __SHUFFLE(__shfl_xor, (lane ^ n) < lane - place + width ? lane ^ n : lane)
 
 // Each warp counts in its first word.
 __API int __syncthreads_count(int vote) {
-  const uint threads = blockDim.x * blockDim.y * blockDim.z, votes = __ballot(vote);
+  const uint threads = __block_size(), votes = __ballot(vote);
   volatile uint* const counts = __words_of_warp() - (__thread_in_block() - __own_lane());
   *__words_of_warp() = __popc(votes);
   __syncthreads();

@@ -3,7 +3,7 @@ namespace cooperative_groups {
 
 struct thread_block {
   static __INLINE void sync() { __syncthreads(); }
-  static __INLINE uint size() { return blockDim.x * blockDim.y * blockDim.z; }
+  static __INLINE uint size() { return __block_size(); }
   static __INLINE uint num_threads() { return size(); }
   static __INLINE uint thread_rank() { return __thread_in_block(); }
   static __INLINE dim3 thread_index() { return threadIdx; }
