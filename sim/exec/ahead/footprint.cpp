@@ -28,7 +28,7 @@ bool Footprint::touch_memory(uint32_t wavefront, Use use, Window window, Region&
     make_rows(known.row + 1);
   }
   const bool first_write = use != Use::read && known.own[static_cast<size_t>(use)] == 0;
-  if (first_write) region.keep(window.number);
+  if (first_write) region.keep(window.number, window.number);
   if (wavefronts_ > 1) claim_in_group(known.row, wavefront, use, window.dwords);
   return known.among_groups->add(known.own, use, window.dwords);
 }

@@ -64,7 +64,8 @@ void RaceGuard::add(std::byte* memory, const Lanes& offsets, LaneMask lanes, con
     uint32_t& word = *reinterpret_cast<uint32_t*>(memory + offsets[lane]);
     if (may_be_read) return add_among_threads(word, addends[lane]);
     if (!sums_.add(word, addends[lane])) return;
-    region.keep(window_of(origin, offsets[lane]));
+    const int64_t window = window_of(origin, offsets[lane]);
+    region.keep(window, window);
     cost_ += shared_add_cost;
   });
 }

@@ -56,6 +56,7 @@ std::span<std::byte> Region::bytes_of(size_t page) const {
 void Region::keep(int64_t first_window, int64_t last_window) {
   for (size_t number = page_of(first_window); number <= page_of(last_window); ++number) {
     Page& page = pages_[number];
+    if (page.written) continue;  // Cheaper than call_once finding that out.
     std::call_once(page.kept, [&] {
       const std::span bytes = bytes_of(number);
       if (!all_zero(bytes)) page.before.assign(bytes.begin(), bytes.end());

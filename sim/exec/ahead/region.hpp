@@ -32,9 +32,6 @@ class Region {
   SharedClaims& claims(int64_t window);
   // Call before a write to these windows, so that restore() can undo it.
   void keep(int64_t first_window, int64_t last_window);
-  void keep(int64_t window) {
-    if (!pages_[page_of(window)].written) keep(window, window);
-  }
   void restore();
   size_t bytes_kept() const { return pages_kept_ * page_bytes; }
 
